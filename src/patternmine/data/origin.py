@@ -1,0 +1,29 @@
+"""Where data came from, and what the user should know about how it was read."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Input:
+    name: str
+    sha256: str
+    path: str = ""
+    """The full path, kept only to stop an output from overwriting it. It is never written to a result."""
+
+
+@dataclass(frozen=True)
+class Origin:
+    inputs: tuple[Input, ...] = ()
+    settings: dict[str, Any] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+
+    @property
+    def paths(self) -> list[str]:
+        return [source.path for source in self.inputs if source.path]
+
+    def noting(self, *notes: str) -> "Origin":
+        return replace(self, notes=(*self.notes, *notes))
+
+    def provenance(self) -> dict[str, Any]:
+        return {"inputs": [{"name": each.name, "sha256": each.sha256} for each in self.inputs], "reading": self.settings}

@@ -1,0 +1,133 @@
+"""Records as sets of items."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+
+from patternmine.data.baskets import basket_field
+from patternmine.data.fields import Field
+from patternmine.data.origin import Origin
+from patternmine.numeric import bitsets
+from patternmine.numeric.ragged import Ragged, code_type, offsets_of
+from patternmine.runtime.errors import DataError
+from patternmine.runtime.files import PathLike
+from patternmine.runtime.threads import parallel_map
+from patternmine.runtime.words import counted
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Transactions:
+    """One-hot encoded records. Items are numbered field by field, and each knows its column."""
+
+    fields: tuple[Field, ...]
+    size: int
+    record_ids: pa.Array | None = None
+    context: dict[str, np.ndarray] = field(default_factory=dict)
+    """Per record, facts that are not items: numbers for its `address` and `person`, its `day`, `minute` and
+    `report_day`. They let a result say that a pattern rests on one address, or is new this month."""
+    roles: dict[str, str] = field(default_factory=dict)
+    origin: Origin = field(default_factory=Origin)
+
+    @classmethod
+    def from_baskets(cls, baskets: Iterable[Iterable[Any]] | pa.Array | pa.ChunkedArray) -> "Transactions":
+        """From Python lists or an Arrow list array. An item counts once in a basket, and an empty basket counts."""
+        items = basket_field(baskets)
+        return cls((items,), len(items.codes))
+
+    @classmethod
+    def load(cls, path: PathLike) -> "Transactions":
+        from patternmine.data.store import load_store
+
+        return load_store(path)
+
+    def save(self, path: PathLike) -> None:
+        """Write a Parquet store, which `load` and `pandas.read_parquet` both read."""
+        from patternmine.data.store import save_store
+
+        save_store(self, path)
+
+    def __len__(self) -> int:
+        return self.size
+
+    def __repr__(self) -> str:
+        return f"<Transactions: {counted(self.size, 'record')}, {counted(len(self.labels), 'item')}>"
+
+    @cached_property
+    def ids(self) -> pa.Array:
+        """Each record's id, or its number from 1 where the input has none."""
+        return pa.array(np.arange(1, self.size + 1)).cast(pa.string()) if self.record_ids is None else self.record_ids
+
+    @cached_property
+    def labels(self) -> list[str]:
+        labels = [label for each in self.fields for label in each.labels]
+        if len(self.fields) > 1 and len(set(labels)) < len(labels):
+            repeated = next(label for label in labels if labels.count(label) > 1)
+            raise DataError(f"Two columns both give the item '{repeated}'. Use --rename or --exclude on one of them.")
+        return labels
+
+    @cached_property
+    def field_starts(self) -> np.ndarray:
+        return offsets_of(np.array([len(each.values) for each in self.fields], np.int64))
+
+    @cached_property
+    def field_of_item(self) -> np.ndarray:
+        return np.repeat(np.arange(len(self.fields)), np.diff(self.field_starts))
+
+    @cached_property
+    def item_counts(self) -> np.ndarray:
+        return np.concatenate([np.empty(0, np.int64), *parallel_map(lambda each: each.counts, self.fields)])
+
+    def numbered_fields(self) -> Iterator[tuple[Field, int]]:
+        """Each field with the number of its first item."""
+        return zip(self.fields, self.field_starts.tolist(), strict=False)
+
+    def longest(self) -> int:
+        return int(np.max(sum(each.as_lists().lengths for each in self.fields), initial=0))
+
+    def bitsets(self, items: np.ndarray) -> np.ndarray:
+        """A row of bits for each of these distinct items, set for the records that hold it."""
+        bits = np.zeros((len(items), bitsets.words_for(self.size)), np.uint64)
+        owners = self.field_of_item[items]
+
+        def fill(number: int) -> None:
+            rows = np.flatnonzero(owners == number)
+            self.fields[number].fill_bitsets(items[rows] - self.field_starts[number], bits, rows)
+
+        parallel_map(fill, sorted(set(owners.tolist())))
+        return bits
+
+    def baskets(self) -> Ragged:
+        """Each record's item numbers."""
+        lists = [each.as_lists() for each in self.fields]
+        offsets = offsets_of(sum((rows.lengths for rows in lists), np.zeros(self.size, np.int64)))
+        values, cursors = np.empty(offsets[-1], code_type(len(self.labels))), offsets[:-1].copy()
+        for rows, first in zip(lists, self.field_starts, strict=False):
+            places = np.repeat(cursors - rows.offsets[:-1], rows.lengths) + np.arange(len(rows.values))
+            values[places] = rows.values + first
+            cursors += rows.lengths
+        return Ragged(offsets, values)
+
+    def take(self, rows: np.ndarray) -> "Transactions":
+        """These records, under the same items."""
+        return replace(
+            self,
+            fields=tuple(each.take(rows) for each in self.fields),
+            size=len(rows),
+            record_ids=self.ids.take(rows),
+            context={name: values[rows] for name, values in self.context.items()},
+        )
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """One boolean column per item, as mlxtend takes it."""
+        import pandas as pd
+
+        bits = self.bitsets(np.arange(len(self.labels))).view(np.uint8)
+        onehot = np.unpackbits(bits, axis=1, count=self.size, bitorder="little").view(bool)
+        return pd.DataFrame(onehot.T, pd.Index(self.ids.to_pandas(), name="id"), self.labels)

@@ -1,0 +1,1 @@
+"""Itemsets, rules, and the analyses built on them."""

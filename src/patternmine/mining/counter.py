@@ -1,0 +1,70 @@
+"""Count itemsets in plain NumPy while a job is small, and with kernels once it is not."""
+
+import itertools
+import sys
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from patternmine.mining.problem import Problem
+from patternmine.numeric.bitsets import count_common, words_for
+
+if TYPE_CHECKING:
+    from patternmine.mining.kernels.driver import Driver
+
+# Work is in 64-bit words read. Loading the kernels takes about as long as the first allowance, so a single command
+# gains nothing from them below it. A process that mines again is a notebook or a service, and soon gains.
+FIRST_ALLOWANCE = 1_000_000_000
+LATER_ALLOWANCE = 2_000_000
+_WORK_PER_CANDIDATE_ITEM = 150
+
+_problems_seen = itertools.count()
+
+
+class NeedsKernelsError(Exception):
+    """The job has outgrown plain NumPy, and the caller prefers another miner to compiled counting."""
+
+
+def kernels_loaded() -> bool:
+    return "patternmine.mining.kernels.driver" in sys.modules
+
+
+class Counter:
+    def __init__(self, problem: Problem, *, may_compile: bool = True) -> None:
+        self.problem, self.may_compile = problem, may_compile
+        self.allowance = LATER_ALLOWANCE if next(_problems_seen) else FIRST_ALLOWANCE
+
+    def plan(self, candidates: int, length: int) -> None:
+        """Charge for the bookkeeping of candidates that are about to be formed."""
+        self._affordable(candidates * length * _WORK_PER_CANDIDATE_ITEM)
+
+    def frequent_pairs(self) -> tuple[np.ndarray, np.ndarray]:
+        """The sorted matrix of frequent pairs of ranks, and their counts."""
+        size = len(self.problem.items)
+        if self._affordable(size * (size - 1) * (words_for(self.problem.records) + 20)):
+            pairs = np.column_stack(np.tril_indices(size, -1)).astype(np.int32)
+            counts = count_common(self.problem.bitsets, pairs)
+            return pairs[counts >= self.problem.min_count], counts[counts >= self.problem.min_count]
+        found = self._driver.pairs()
+        return found.sets.values.reshape(-1, 2), found.counts
+
+    def count(self, candidates: np.ndarray) -> np.ndarray:
+        """The counts of a sorted matrix of ranks, in which every pair is frequent."""
+        if candidates.shape[1] == 1 or not len(candidates):
+            return self.problem.counts[candidates[:, 0]]
+        if self._affordable(candidates.size * words_for(self.problem.records)):
+            return count_common(self.problem.bitsets, candidates)
+        return self._driver.count(candidates)
+
+    def _affordable(self, work: int) -> bool:
+        self.allowance -= work
+        if self.allowance < 0 and not self.may_compile:
+            raise NeedsKernelsError
+        return self.allowance >= 0
+
+    @cached_property
+    def _driver(self) -> "Driver":
+        from patternmine.mining.kernels.driver import Driver
+
+        return Driver(self.problem)

@@ -1,0 +1,1 @@
+"""Compiled searches. Importing any module here loads Numba, so callers import them late."""

@@ -1,0 +1,188 @@
+"""Run kernels on every core: build their input, lend them buffers, hold them to the budget and gather their output."""
+
+import threading
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from patternmine.mining.kernels import layout
+from patternmine.mining.kernels.closure import closure
+from patternmine.mining.kernels.counting import count_candidates, frequent_pairs
+from patternmine.mining.kernels.eclat import eclat
+from patternmine.mining.kernels.flatten import flatten, measure
+from patternmine.mining.kernels.fpgrowth import NODE_FIELDS, fpgrowth
+from patternmine.mining.kernels.layout import Database, Workspace
+from patternmine.mining.kernels.rows import fill_entries, list_rows
+from patternmine.mining.problem import Found, Problem
+from patternmine.numeric.ragged import Ragged, batches, offset_type, offsets_of
+from patternmine.numeric.simd import BLOCK_BYTES
+from patternmine.runtime.errors import DataError
+from patternmine.runtime.threads import parallel_map, thread_count
+
+Task = TypeVar("Task")
+Outcome = TypeVar("Outcome")
+
+# Buffers are reserved generously, which costs nothing until a page is touched, and grow when a kernel runs out.
+FIRST_NODES = 1 << 22
+FIRST_POOL_BYTES = 1 << 26
+FIRST_SLOTS_PER_ITEM = 8
+_TASKS_PER_THREAD = 16
+# From this support up, whole columns are dense enough that projecting them costs more than it saves.
+_DENSE_SUPPORT = 1 / 32
+
+
+class _Piece(NamedTuple):
+    nodes: np.ndarray
+    itemsets: int
+    items: int
+
+
+class _Buffers(threading.local):
+    space: Workspace | None = None
+    scale = 1
+    nodes = np.empty(0, np.int64)
+    node_capacity = 0
+
+
+class Driver:
+    """One problem's records in the form that a family of kernels reads."""
+
+    def __init__(self, problem: Problem, *, trees: bool = False) -> None:
+        _check_limits(problem)
+        self.problem, self.trees, self.buffers = problem, trees, _Buffers()
+        dense = not trees and problem.min_count >= _DENSE_SUPPORT * problem.records
+        self.columns = problem.bitsets if dense else np.empty((0, 0), np.uint64)
+        starts = offsets_of(problem.counts)
+        entries, places = (np.empty(0, np.uint32), np.empty((0, 2), np.uint32)) if dense else _index_records(problem, starts)
+        groups = np.empty(0, np.int64) if problem.groups is None else problem.groups
+        limits = self.columns.shape[1], problem.min_count, problem.longest
+        self.db = Database(entries, places, starts, problem.counts, groups, *limits, np.zeros(1, np.int64))
+
+    def all_itemsets(self) -> Found:
+        return self._search(fpgrowth if self.trees else eclat, self.problem.items)
+
+    def closed_itemsets(self, maximal: bool) -> Found:
+        return self._search(closure, self.problem.items, maximal)
+
+    def pairs(self) -> Found:
+        """The frequent pairs, as ranks."""
+        return self._search(frequent_pairs, np.arange(len(self.problem.items), dtype=self.problem.items.dtype))
+
+    def count(self, candidates: np.ndarray) -> np.ndarray:
+        """The counts of a sorted matrix of ranks."""
+        candidates, counts = np.ascontiguousarray(candidates, np.int32), np.empty(len(candidates), np.int64)
+        root_starts = np.append(np.flatnonzero(np.diff(candidates[:, 0], prepend=-1)), len(candidates))
+
+        def count_roots(roots: tuple[int, int]) -> None:
+            rows = slice(root_starts[roots[0]], root_starts[roots[1]])
+            while count_candidates(self.db, self._space(), candidates[rows], counts[rows]) == layout.OUT_OF_SCRATCH:
+                self._grow_space()
+
+        self._run(count_roots, [(0, 0), *self._tasks(root_starts)])
+        return counts
+
+    def _search(self, search: Callable[..., int], item_ids: np.ndarray, *options: bool) -> Found:
+        found: list[int] = []
+
+        def search_roots(roots: tuple[int, int]) -> _Piece:
+            buffers = self.buffers
+            while (size := search(self.db, self._space(), *roots, buffers.nodes, *options)) < 0:
+                if size == layout.STOPPED:
+                    return _Piece(buffers.nodes[:0], 0, 0)
+                if size == layout.OUT_OF_SCRATCH:
+                    self._grow_space()
+                else:
+                    self._grow_nodes(sum(found))
+            nodes, buffers.nodes = buffers.nodes[:size], buffers.nodes[size:]
+            piece = _Piece(nodes, *measure(nodes))
+            found.append(piece.itemsets)
+            self.problem.check_budget(sum(found))
+            return piece
+
+        search_roots((0, 0))  # compiles here, where Ctrl-C can reach it
+        # Rare items have the most candidates, so they go first: cores finish together, and an explosion shows early.
+        work = offsets_of(self.problem.counts * np.sqrt(np.arange(1, len(item_ids) + 1)).astype(np.int64))
+        return self._gather(self._run(search_roots, [*reversed(self._tasks(work)), (0, 0)])[::-1], item_ids)
+
+    def _tasks(self, work: np.ndarray) -> list[tuple[int, int]]:
+        return batches(work, max(1, work[-1] / (_TASKS_PER_THREAD * thread_count())))
+
+    def _run(self, work: Callable[[Task], Outcome], tasks: Sequence[Task]) -> list[Outcome]:
+        return parallel_map(work, tasks, "Mining", on_stop=lambda: self.db.stop.fill(1))
+
+    def _grow_nodes(self, found: int) -> None:
+        """Give this thread more room for output, unless what it has overrun already proves the budget spent."""
+        buffers = self.buffers
+        if len(buffers.nodes) == buffers.node_capacity > 0:
+            self.problem.check_budget(found + measure(buffers.nodes)[0])
+            buffers.node_capacity *= 3
+        buffers.node_capacity = buffers.node_capacity or FIRST_NODES
+        buffers.nodes = np.zeros(buffers.node_capacity, np.int64)
+
+    def _grow_space(self) -> None:
+        self.buffers.space, self.buffers.scale = None, self.buffers.scale * 4
+
+    def _space(self) -> Workspace:
+        if self.buffers.space is None:
+            items, scale = len(self.db.counts), self.buffers.scale
+            slots = (items + 2) * FIRST_SLOTS_PER_ITEM * scale
+            raw = np.empty((FIRST_POOL_BYTES + 3 * self.columns.nbytes) * scale + 64, np.uint8)
+            raw = raw[-raw.ctypes.data % 64 :][: len(raw) - 64]  # a vector should not straddle two cache lines
+            pool = raw.view(np.uint32).reshape(-1, NODE_FIELDS) if self.trees else raw.view(np.uint64)
+            pool.reshape(-1)[: self.columns.size] = self.columns.reshape(-1)
+            self.buffers.space = Workspace(
+                item=np.empty(slots, np.int64),
+                count=np.empty(slots, np.int64),
+                frames=np.empty((items + 2, 8), np.int64),
+                pool=pool,
+                tally=np.zeros(slots, np.int32),
+                slot_of=np.empty(3 * slots, np.int64),
+                spare=np.empty(slots + len(pool) * self.trees, np.uint32),
+                records=np.empty_like(self.db.entries),
+            )
+        return self.buffers.space
+
+    def _gather(self, pieces: list[_Piece], item_ids: np.ndarray) -> Found:
+        rows = offsets_of(np.array([piece.itemsets for piece in pieces]))
+        starts = offsets_of(np.array([piece.items for piece in pieces]))
+        offsets, values = np.zeros(rows[-1] + 1, offset_type(starts[-1])), np.empty(starts[-1], item_ids.dtype)
+        counts = np.empty(rows[-1], np.int64)
+
+        def fill(number: int) -> None:
+            path = np.zeros(len(item_ids) + BLOCK_BYTES, item_ids.dtype)
+            own = slice(rows[number], rows[number + 1])
+            stretch = values[starts[number] : starts[number + 1]]
+            flatten(pieces[number].nodes, item_ids, path, stretch, starts[number], offsets[1:][own], counts[own])
+
+        fill(0)
+        parallel_map(fill, sorted(range(1, len(pieces)), key=lambda number: -pieces[number].items))
+        return Found(Ragged(offsets, values), counts)
+
+
+def _index_records(problem: Problem, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    places, sizes = np.empty((starts[-1], 2), np.uint32), np.ones(problem.records, np.uint32)
+    cursors = starts[:-1].astype(np.uint32)
+    for field, first in problem.transactions.numbered_fields():
+        rank_of = problem.rank_of[first : first + len(field.values)]
+        if rank_of.max(initial=-1) >= 0:
+            rows = field.as_lists()
+            list_rows(rows.offsets.astype(np.int64, copy=False), rows.values, rank_of, cursors, places, sizes)
+    ends = offsets_of(sizes)
+    entries = np.full(ends[-1] + BLOCK_BYTES, len(problem.items), np.uint32)
+    fill_entries(starts, places, np.repeat(ends[:-1].astype(np.uint32), 2).reshape(-1, 2), entries)
+    return entries, places
+
+
+def _check_limits(problem: Problem) -> None:
+    longest = 1 << layout.DEPTH_BITS
+    if (
+        len(problem.items) > layout.ONE_DEEPER
+        or problem.records >= 2**30
+        or problem.counts.sum() + problem.records >= 2**32
+        or (problem.longest > longest and problem.transactions.longest() > longest)
+    ):
+        raise DataError(
+            f"Mining is limited to a billion records, 4 billion item occurrences, {layout.ONE_DEEPER:,} frequent items "
+            f"and {longest:,} items in an itemset. Raise --min-sup, set --max-len, or use --sample."
+        )

@@ -1,0 +1,33 @@
+"""Eclat (Zaki, 2000): each candidate holds its records as a bitset, and a longer one is an intersection."""
+
+import numpy as np
+
+from patternmine.mining.kernels.layout import BEGIN, END, SUPPORT, Database, Workspace
+from patternmine.mining.kernels.rows import project
+from patternmine.mining.kernels.walk import walk
+from patternmine.numeric.simd import intersect
+from patternmine.runtime.jit import helper, kernel
+
+
+@helper
+def _open_root(db: Database, space: Workspace, root: int) -> int:
+    return project(db, space, root, False)
+
+
+@helper
+def _intersect_siblings(db: Database, space: Workspace, depth: int, slot: int, words: int) -> int:
+    begin, top, support = space.frames[depth, BEGIN], space.frames[depth, END], space.frames[depth, SUPPORT]
+    if (top + slot - begin) * words > len(space.pool):
+        return -1
+    for sibling in range(begin, slot):
+        count = space.count[slot]
+        if space.count[np.uint64(sibling)] != support:
+            count = intersect(space.pool, sibling * words, slot * words, top * words, words)
+        space.item[np.uint64(top)], space.count[np.uint64(top)] = space.item[np.uint64(sibling)], count
+        top += count >= db.min_count
+    return top
+
+
+@kernel
+def eclat(db: Database, space: Workspace, first: int, last: int, nodes: np.ndarray) -> int:
+    return walk(_open_root, _intersect_siblings, db, space, first, last, nodes)

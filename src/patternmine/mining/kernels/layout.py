@@ -1,0 +1,89 @@
+"""The arrays that kernels share, and the packed form of what they find."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from patternmine.runtime.jit import helper
+
+# A search writes its itemsets as a prefix tree in pre-order, one integer a node: count, depth and item.
+# A node with no count only leads to the itemsets below it.
+ITEM_BITS = 21
+DEPTH_BITS = 12
+ONE_DEEPER = 1 << ITEM_BITS
+
+# What a search returns in place of its number of nodes.
+OUT_OF_NODES = -1
+OUT_OF_SCRATCH = -2
+STOPPED = -3
+
+
+class Database(NamedTuple):
+    """The records, with items numbered from the most frequent.
+
+    Sparse data is held as `entries`: each record's items in order, with the number of items as a mark between records.
+    `places[starts[item]:starts[item + 1]]` say, for one item, where its records start
+    there and where it lies in them. Dense data leaves these empty, and
+    its whole-column bitsets, `column_words` long, lie at the start of each workspace.
+    """
+
+    entries: np.ndarray
+    places: np.ndarray
+    starts: np.ndarray
+    counts: np.ndarray
+    groups: np.ndarray
+    column_words: int
+    min_count: int
+    max_length: int
+    stop: np.ndarray
+
+
+class Workspace(NamedTuple):
+    """One thread's scratch arrays.
+
+    Candidates lie on a stack of slots (`item`, `count`), and `frames` has a row for each depth of the search.
+    `pool` holds the bitsets or the tree nodes; `tally` and `slot_of` have an entry for each item or slot;
+    `records` has room for a copy of the database's entries.
+    """
+
+    item: np.ndarray
+    count: np.ndarray
+    frames: np.ndarray
+    pool: np.ndarray
+    tally: np.ndarray
+    slot_of: np.ndarray
+    spare: np.ndarray
+    records: np.ndarray
+
+
+# The columns of `Workspace.frames`: the slots of a depth's candidates, the next to visit and the last, the count of
+# the itemset that they extend, and two marks that each search uses in its own way.
+BEGIN, END, CURSOR, LIMIT, SUPPORT, MARK, POOL_MARK = range(7)
+
+
+@helper
+def pack(item: int, depth: int, count: int) -> int:
+    return np.int64(item) | (np.int64(depth) << ITEM_BITS) | (np.int64(count) << (ITEM_BITS + DEPTH_BITS))  # type: ignore[return-value]
+
+
+@helper
+def item_of(node: int) -> int:
+    return node & (ONE_DEEPER - 1)
+
+
+@helper
+def depth_of(node: int) -> int:
+    return (node >> ITEM_BITS) & ((1 << DEPTH_BITS) - 1)
+
+
+@helper
+def count_of(node: int) -> int:
+    return node >> (ITEM_BITS + DEPTH_BITS)
+
+
+@helper
+def open_frame(frames: np.ndarray, depth: int, begin: int, end: int, support: int, mark: int) -> None:
+    frames[depth, BEGIN] = frames[depth, CURSOR] = begin
+    frames[depth, END] = frames[depth, LIMIT] = end
+    frames[depth, SUPPORT] = support
+    frames[depth, MARK] = mark

@@ -1,0 +1,110 @@
+"""Many short lists of integers in two flat arrays."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+
+
+def code_type(size: int) -> np.dtype:
+    """The narrowest signed type that numbers `size` things."""
+    return np.min_scalar_type(-max(size, 1) - 1)
+
+
+def offset_type(total: int) -> np.dtype:
+    return np.dtype(np.int32 if total < 2**31 else np.int64)
+
+
+def offsets_of(lengths: np.ndarray) -> np.ndarray:
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=offsets[1:])
+    return offsets
+
+
+def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """The concatenation of `range(start, start + length)` for each pair."""
+    offsets = offsets_of(lengths)
+    return np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
+
+
+def batches(offsets: np.ndarray, size: float) -> list[tuple[int, int]]:
+    """Cut rows into consecutive (start, stop) runs that each hold about `size` values."""
+    cuts = np.searchsorted(offsets, np.arange(size, offsets[-1], size).astype(offsets.dtype))
+    return list(pairwise(sorted({0, *cuts.tolist(), len(offsets) - 1})))
+
+
+@dataclass(frozen=True, eq=False)
+class Ragged:
+    """Row `i` is `values[offsets[i]:offsets[i + 1]]`."""
+
+    offsets: np.ndarray
+    values: np.ndarray
+
+    @classmethod
+    def from_lists(cls, lists: Sequence[Sequence[int]]) -> "Ragged":
+        lengths = np.array([len(row) for row in lists], np.int64)
+        return cls(offsets_of(lengths), np.array([value for row in lists for value in row], np.int32))
+
+    @classmethod
+    def from_matrix(cls, matrix: np.ndarray) -> "Ragged":
+        """One row per matrix row, without its negative entries."""
+        present = matrix >= 0
+        return cls(offsets_of(present.sum(axis=1)), matrix[present])
+
+    @classmethod
+    def from_pairs(cls, rows: np.ndarray, values: np.ndarray, size: int) -> "Ragged":
+        """`size` sorted rows with no repeats, from (row, value) pairs in any order."""
+        width = int(values.max(initial=0)) + 1
+        keys = np.sort(rows.astype(np.int64) * width + values)
+        keys = keys[np.diff(keys, prepend=-1) != 0]
+        return cls(offsets_of(np.bincount(keys // width, minlength=size)), (keys % width).astype(values.dtype))
+
+    @classmethod
+    def concatenate(cls, parts: Sequence["Ragged"]) -> "Ragged":
+        if not parts:
+            return cls.from_lists([])
+        return cls(
+            offsets_of(np.concatenate([part.lengths for part in parts])), np.concatenate([p.values for p in parts])
+        )
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, row: int) -> np.ndarray:
+        return self.values[self.offsets[row] : self.offsets[row + 1]]
+
+    @property
+    def lengths(self) -> np.ndarray:
+        return np.diff(self.offsets)
+
+    def row_numbers(self) -> np.ndarray:
+        """The row of each value."""
+        return np.repeat(np.arange(len(self), dtype=offset_type(len(self))), self.lengths)
+
+    def slice(self, start: int, stop: int) -> "Ragged":
+        offsets = self.offsets[start : stop + 1]
+        return Ragged(offsets - offsets[0], self.values[offsets[0] : offsets[-1]])
+
+    def take(self, rows: np.ndarray) -> "Ragged":
+        lengths = self.offsets[rows + 1] - self.offsets[rows]
+        return Ragged(offsets_of(lengths), self.values[ranges(self.offsets[rows], lengths)])
+
+    def matrix(self, rows: np.ndarray, length: int) -> np.ndarray:
+        """Rows that all have this length, as a matrix."""
+        return self.values[self.offsets[rows, None] + np.arange(length)]
+
+    def map(self, table: np.ndarray) -> "Ragged":
+        return Ragged(self.offsets, table[self.values])
+
+    def sums(self, per_value: np.ndarray) -> np.ndarray:
+        """Each row's total of `per_value[value]`."""
+        running = np.cumsum(per_value[self.values])
+        return np.diff(np.concatenate([np.zeros(1, running.dtype), running])[self.offsets])
+
+    def to_arrow(self, labels: Sequence[str]) -> pa.Array:
+        """Lists of labels, without copying a string per value."""
+        values = pa.DictionaryArray.from_arrays(self.values, pa.array(labels, pa.string()), safe=False)
+        offsets = self.offsets.astype(offset_type(len(self.values)), copy=False)
+        return (pa.ListArray if offsets.itemsize == 4 else pa.LargeListArray).from_arrays(offsets, values)

@@ -1,0 +1,1 @@
+"""The Result contract and its writers."""

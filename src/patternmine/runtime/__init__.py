@@ -1,0 +1,1 @@
+"""Errors, threads, progress, safe writes and the kernel decorator."""

@@ -1,0 +1,83 @@
+"""One thread pool for all work that releases the interpreter lock."""
+
+import os
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from typing import TypeVar
+
+from patternmine.runtime import progress
+from patternmine.runtime.errors import UsageError
+
+Task = TypeVar("Task")
+Outcome = TypeVar("Outcome")
+
+_jobs: ContextVar[int | None] = ContextVar("jobs", default=None)
+
+
+def thread_count() -> int:
+    return _jobs.get() or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+
+
+@contextmanager
+def limited_to(jobs: int | None) -> Iterator[None]:
+    """Use this many threads inside the block; None keeps the current number."""
+    if jobs is not None and not 1 <= jobs <= 1024:
+        raise UsageError(f"--jobs must be between 1 and 1024, not {jobs}. Leave it out to use every core.")
+    token = _jobs.set(jobs or _jobs.get())
+    try:
+        yield
+    finally:
+        _jobs.reset(token)
+
+
+@cache
+def _pool(size: int, process: int) -> ThreadPoolExecutor:
+    # Keyed on the process, because a forked child inherits the pool but none of its threads.
+    return ThreadPoolExecutor(size, "patternmine", initializer=lambda: _jobs.set(1))
+
+
+def parallel_map(
+    work: Callable[[Task], Outcome],
+    tasks: Iterable[Task],
+    step: str = "",
+    on_stop: Callable[[], None] = lambda: None,
+) -> list[Outcome]:
+    """Run `work` on every task and return the outcomes in task order.
+
+    The caller's thread only waits, so Ctrl-C reaches it at once. `on_stop` then tells running kernels to return.
+    Of several failures, the earliest task's is raised, so that errors do not depend on timing.
+    """
+    queue = list(tasks)
+    if len(queue) <= 1 or threading.current_thread().name.startswith("patternmine"):
+        return [work(task) for task in queue]
+    outcomes: dict[int, Outcome] = {}
+    failures: dict[int, BaseException] = {}
+    pending = iter(enumerate(queue))
+    stopped = threading.Event()
+
+    def drain() -> None:
+        while not stopped.is_set() and (claimed := next(pending, None)):
+            try:
+                outcomes[claimed[0]] = work(claimed[1])
+            except BaseException as failure:
+                failures[claimed[0]] = failure
+                stopped.set()
+                on_stop()
+
+    size = thread_count()
+    try:
+        workers = [_pool(size, os.getpid()).submit(drain) for _ in range(min(size, len(queue)))]
+        while wait(workers, timeout=0.1).not_done:
+            if step:
+                progress.report(step, len(outcomes), len(queue))
+    except BaseException:
+        stopped.set()
+        on_stop()
+        raise
+    if failures:
+        raise failures[min(failures)]
+    return [outcomes[position] for position in range(len(queue))]
