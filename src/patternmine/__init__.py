@@ -1,0 +1,54 @@
+"""Find patterns in crime records: fast, exact and offline."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from patternmine.runtime.errors import BudgetError, DataError, OutputError, PatternmineError, UsageError
+from patternmine.runtime.version import __version__
+
+if TYPE_CHECKING:
+    from patternmine.data.encoder import encode
+    from patternmine.data.reader import read
+    from patternmine.data.records import Records
+    from patternmine.data.sample import sample_incidents, write_sample
+    from patternmine.data.transactions import Transactions
+    from patternmine.mining.itemsets import Itemsets, mine_itemsets
+    from patternmine.mining.outliers import Outliers, find_outliers
+    from patternmine.mining.rule_mining import mine_rules
+    from patternmine.mining.rules import Rules
+    from patternmine.mining.trends import Trends, find_trends
+    from patternmine.profiling.profile import Profile, profile
+    from patternmine.report.result import Result
+
+# Names load at first use, so that importing the package, and `--help`, cost almost nothing.
+_HOMES = {
+    "data.encoder": ["encode"],
+    "data.reader": ["read"],
+    "data.records": ["Records"],
+    "data.sample": ["sample_incidents", "write_sample"],
+    "data.transactions": ["Transactions"],
+    "mining.itemsets": ["Itemsets", "mine_itemsets"],
+    "mining.outliers": ["Outliers", "find_outliers"],
+    "mining.rule_mining": ["mine_rules"],
+    "mining.rules": ["Rules"],
+    "mining.trends": ["Trends", "find_trends"],
+    "profiling.profile": ["Profile", "profile"],
+    "report.result": ["Result"],
+}
+
+__all__ = [
+    "BudgetError", "DataError", "Itemsets", "Outliers", "OutputError", "PatternmineError", "Profile", "Records",
+    "Result", "Rules", "Transactions", "Trends", "UsageError", "__version__", "encode", "find_outliers", "find_trends",
+    "mine_itemsets", "mine_rules", "profile", "read", "sample_incidents", "write_sample",
+]  # fmt: skip
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -37,8 +37,8 @@ class Field:
     @cached_property
     def counts(self) -> np.ndarray:
         if isinstance(self.codes, Ragged):
-            return _count_codes(self.codes.values, len(self.values))
-        return _count_codes(self.codes, len(self.values))
+            return count_codes(self.codes.values, len(self.values))
+        return count_codes(self.codes, len(self.values))
 
     @cached_property
     def known(self) -> np.ndarray:
@@ -94,7 +94,7 @@ class Field:
         parallel_map(fill, range(0, len(lists), step))
 
 
-def _count_codes(codes: np.ndarray, size: int) -> np.ndarray:
+def count_codes(codes: np.ndarray, size: int) -> np.ndarray:
     """How often each code occurs, in pieces that fit the cache once widened."""
     counts, step = np.zeros(size + 2, np.int64), max(1 << 16, 4 * size)
     for start in range(0, len(codes), step):

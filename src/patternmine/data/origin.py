@@ -1,6 +1,8 @@
 """Where data came from, and what the user should know about how it was read."""
 
+import hashlib
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 
@@ -10,6 +12,10 @@ class Input:
     sha256: str
     path: str = ""
     """The full path, kept only to stop an output from overwriting it. It is never written to a result."""
+
+
+def describe_file(name: str, data: bytes, path: Path | None) -> Input:
+    return Input(name, hashlib.sha256(data).hexdigest(), str(path.resolve()) if path else "")
 
 
 @dataclass(frozen=True)

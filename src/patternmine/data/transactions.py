@@ -116,18 +116,16 @@ class Transactions:
 
     def take(self, rows: np.ndarray) -> "Transactions":
         """These records, under the same items."""
-        return replace(
-            self,
-            fields=tuple(each.take(rows) for each in self.fields),
-            size=len(rows),
-            record_ids=self.ids.take(rows),
-            context={name: values[rows] for name, values in self.context.items()},
-        )
+        context = {name: values[rows] for name, values in self.context.items()}
+        return replace(self.take_items(rows), record_ids=self.ids.take(rows), context=context)
+
+    def take_items(self, rows: np.ndarray) -> "Transactions":
+        """As `take`, without the ids and context that a search does not need."""
+        return replace(self, fields=tuple(each.take(rows) for each in self.fields), size=len(rows), record_ids=None, context={})
 
     def to_pandas(self) -> "pd.DataFrame":
         """One boolean column per item, as mlxtend takes it."""
         import pandas as pd
 
-        bits = self.bitsets(np.arange(len(self.labels))).view(np.uint8)
-        onehot = np.unpackbits(bits, axis=1, count=self.size, bitorder="little").view(bool)
+        onehot = bitsets.unpack(self.bitsets(np.arange(len(self.labels))), self.size)
         return pd.DataFrame(onehot.T, pd.Index(self.ids.to_pandas(), name="id"), self.labels)

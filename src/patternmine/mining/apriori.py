@@ -48,7 +48,7 @@ def _concatenate(parts: list[_Level]) -> _Level:
     )
 
 
-def apriori(counter: Counter, *, generators: bool = False, top_k: int | None = None) -> Found:
+def apriori(counter: Counter, *, generators: bool = False, top_k: int | None = None, min_length: int = 1) -> Found:
     """All frequent itemsets or only the generators; with `top_k`, a family that holds the k most frequent."""
     problem = counter.problem
     size = len(problem.items)
@@ -59,14 +59,14 @@ def apriori(counter: Counter, *, generators: bool = False, top_k: int | None = N
     while len(level.counts):
         if generators:
             level = level.take(np.flatnonzero(level.generator))
-        if top_k:
-            level, floor = _keep_best(level, levels, top_k, floor)
+        if top_k and len(levels) + 1 >= min_length:
+            level, floor = _keep_best(level, levels[min_length - 1 :], top_k, floor)
         levels.append(level)
         found = sum(len(kept.counts) for kept in levels)
-        problem.check_budget(min(found, top_k or found))
+        problem.check_budget(found)
         if len(levels) == problem.longest:
             break
-        level = _pairs(counter, level) if len(levels) == 1 else _next_level(counter, level, floor, 0 if top_k else found)
+        level = _pairs(counter, level) if len(levels) == 1 else _next_level(counter, level, floor, found)
         levels[-1].subsets = levels[-1].subsets[-1:].copy()  # only the prefix is needed from here on
     return _in_search_order(problem, levels)
 

@@ -1,6 +1,5 @@
 """Count itemsets in plain NumPy while a job is small, and with kernels once it is not."""
 
-import itertools
 import sys
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -14,16 +13,21 @@ if TYPE_CHECKING:
     from patternmine.mining.kernels.driver import Driver
 
 # Work is in 64-bit words read. Loading the kernels takes about as long as the first allowance, so a single command
-# gains nothing from them below it. A process that mines again is a notebook or a service, and soon gains.
+# gains nothing from them below it. A process that starts a second analysis is a notebook or a service, and soon gains.
 FIRST_ALLOWANCE = 1_000_000_000
 LATER_ALLOWANCE = 2_000_000
 _WORK_PER_CANDIDATE_ITEM = 150
 
-_problems_seen = itertools.count()
+_allowance = FIRST_ALLOWANCE
 
 
 class NeedsKernelsError(Exception):
     """The job has outgrown plain NumPy, and the caller prefers another miner to compiled counting."""
+
+
+def renew_allowance() -> None:
+    global _allowance
+    _allowance = LATER_ALLOWANCE
 
 
 def kernels_loaded() -> bool:
@@ -33,7 +37,6 @@ def kernels_loaded() -> bool:
 class Counter:
     def __init__(self, problem: Problem, *, may_compile: bool = True) -> None:
         self.problem, self.may_compile = problem, may_compile
-        self.allowance = LATER_ALLOWANCE if next(_problems_seen) else FIRST_ALLOWANCE
 
     def plan(self, candidates: int, length: int) -> None:
         """Charge for the bookkeeping of candidates that are about to be formed."""
@@ -58,10 +61,11 @@ class Counter:
         return self._driver.count(candidates)
 
     def _affordable(self, work: int) -> bool:
-        self.allowance -= work
-        if self.allowance < 0 and not self.may_compile:
+        global _allowance
+        _allowance -= work
+        if _allowance < 0 and not self.may_compile:
             raise NeedsKernelsError
-        return self.allowance >= 0
+        return _allowance >= 0
 
     @cached_property
     def _driver(self) -> "Driver":

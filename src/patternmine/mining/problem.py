@@ -1,6 +1,6 @@
 """What every miner is given, and what it returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ import numpy as np
 from patternmine.data.transactions import Transactions
 from patternmine.numeric.ragged import Ragged, code_type
 from patternmine.runtime.errors import BudgetError
+from patternmine.runtime.words import counted
 
 BUDGET = 20_000_000
 
@@ -71,6 +72,9 @@ class Problem:
     def longest(self) -> int:
         return min(self.max_length or len(self.items), max(1, len(self.items)))
 
+    def with_length(self, max_length: int) -> "Problem":
+        return replace(self, max_length=max_length)
+
     def check_budget(self, found: int, what: str = "itemsets") -> None:
         if found > self.budget:
             fix = "set --max-len, or ask for --closed or --maximal"
@@ -78,5 +82,5 @@ class Problem:
                 fix = "raise --min-conf, or set --max-len or --max-consequent 1"
             raise BudgetError(
                 f"These thresholds give more than the budget of {self.budget:,} {what}. Raise --min-sup (now "
-                f"{self.min_count:,} of {self.records:,} records), {fix}. --budget raises the limit."
+                f"{counted(self.min_count, 'record')}), {fix}. --budget raises the limit."
             )

@@ -19,13 +19,25 @@ def pack(mask: np.ndarray) -> np.ndarray:
     return packed.view(np.uint64)
 
 
+def unpack(bits: np.ndarray, size: int | None = None) -> np.ndarray:
+    return np.unpackbits(bits.view(np.uint8), axis=-1, count=size, bitorder="little").view(bool)
+
+
 def members(bits: np.ndarray) -> np.ndarray:
     """The positions of one bitset's bits."""
-    return np.flatnonzero(np.unpackbits(bits.view(np.uint8), bitorder="little").view(bool))
+    words = np.flatnonzero(bits)
+    places = np.flatnonzero(unpack(bits[words]))
+    return (words[places >> 6] << 6) | (places & 63)
 
 
-def intersection(bits: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    return np.bitwise_and.reduce(bits[rows], axis=0)
+def size_of(bits: np.ndarray) -> int:
+    return int(np.bitwise_count(bits).sum())
+
+
+def two_by_two(among: np.ndarray, left: np.ndarray, right: np.ndarray) -> tuple[int, int, int, int]:
+    """Among some records: how many are in both sets, in the left, in the right, and how many there are."""
+    left = left & among
+    return size_of(left & right), size_of(left), size_of(right & among), size_of(among)
 
 
 def count_common(bits: np.ndarray, combinations: np.ndarray) -> np.ndarray:

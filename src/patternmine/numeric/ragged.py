@@ -91,6 +91,11 @@ class Ragged:
         lengths = self.offsets[rows + 1] - self.offsets[rows]
         return Ragged(offsets_of(lengths), self.values[ranges(self.offsets[rows], lengths)])
 
+    def beside(self, other: "Ragged") -> "Ragged":
+        """Each row followed by the other's row."""
+        both = Ragged.concatenate([self, other]).take(np.arange(2 * len(self)).reshape(2, -1).T.ravel())
+        return Ragged(both.offsets[::2], both.values)
+
     def matrix(self, rows: np.ndarray, length: int) -> np.ndarray:
         """Rows that all have this length, as a matrix."""
         return self.values[self.offsets[rows, None] + np.arange(length)]

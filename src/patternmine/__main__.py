@@ -1,0 +1,3 @@
+from patternmine.cli.main import main
+
+main()

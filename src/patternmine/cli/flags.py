@@ -1,0 +1,105 @@
+"""Every flag, declared once. A flag's key is the name of the Python argument that it sets."""
+
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Flag:
+    help: str
+    type: Any = str
+    metavar: str | None = None
+    names: tuple[str, ...] = ()
+    """Its spellings, where they are not just the key with hyphens."""
+
+
+Many = list[str]
+
+READING = {
+    "columns": Flag("Use only these columns.", Many, "A,B"),
+    "exclude": Flag("Leave these columns out.", Many, "A,B"),
+    "where": Flag('Keep the rows that match, as in "offence = burglary and age >= 18".', Many, "EXPR"),
+    "id": Flag("The incident number. Rows that share one are one record.", metavar="COL"),
+    "time": Flag("When it happened: a date, a time, or one of each.", Many, "COL"),
+    "lat": Flag("Latitude.", metavar="COL"),
+    "lon": Flag("Longitude.", metavar="COL"),
+    "x": Flag("Projected easting.", metavar="COL"),
+    "y": Flag("Projected northing.", metavar="COL"),
+    "address": Flag("The address.", metavar="COL"),
+    "person": Flag("The person.", metavar="COL"),
+    "text": Flag("Free text.", Many, "COL"),
+    "weight": Flag("How many incidents each row stands for.", metavar="COL"),
+    "keep_rows": Flag("Never merge rows that share an id.", bool),
+    "kinds": Flag("Say what a column is, as in beat=category.", Many, "COL=KIND", ("--kind",)),
+    "bins": Flag("A number of bins, or their edges, as in age=18,25,65.", Many, "COL=EDGES"),
+    "split": Flag("Split a column's cells into several values, as in 'methods=;'.", Many, "COL=MARK"),
+    "rename": Flag("Rename a column, so that differing files line up.", Many, "OLD=NEW"),
+    "hierarchy": Flag("A column and the broader one above it, as in beat=district.", Many, "COL=COL"),
+    "unknown": Flag("Another word that means unknown.", Many, "WORD"),
+    "exact_values": Flag("Keep spellings apart that differ in case or spacing.", bool),
+    "date_order": Flag("Whether dates have the day or the month first.", metavar="dmy|mdy|ymd"),
+    "decimal": Flag("The decimal mark.", metavar=".|,"),
+    "encoding": Flag("The text encoding, such as utf-8 or cp1250.", metavar="NAME"),
+    "separator": Flag("The character between cells, or 'tab'.", metavar="CHAR"),
+    "header_row": Flag("The header's row, from 1; 0 for none.", int, "N"),
+    "sheet": Flag("The sheet, SQLite table or zip member to read.", Many, "NAME"),
+    "format": Flag("Read one basket a line, or a table, whatever the suffix.", metavar="basket|table"),
+    "recipe": Flag("Ready-made settings for a known layout.", metavar="nibrs"),
+    "sample": Flag("Use a random number, or share, of the records.", float, "N"),
+}
+SUPPORT = {
+    "min_support": Flag("The least share of records, as 0.05 or 5%.", str, "SHARE", ("--min-sup", "--min-support")),
+    "min_count": Flag("The least number of records.", int, "N"),
+    "max_len": Flag("The most items in a pattern.", int, "N"),
+    "backend": Flag("The algorithm. It changes only the time.", metavar="auto|apriori|fpgrowth|eclat"),
+}
+SEARCH = {
+    "closed": Flag("Only itemsets that no superset matches in count.", bool),
+    "maximal": Flag("Only itemsets with no frequent superset.", bool),
+    "generators": Flag("Only itemsets that no subset matches in count.", bool),
+    "engine": Flag("Who runs the algorithm.", metavar="native|mlxtend"),
+    "budget": Flag("Stop past this many itemsets or rules (20,000,000).", int, "N"),
+}
+ITEMSETS = {
+    "top_k": Flag("Only the k most frequent.", int, "K"),
+    "min_len": Flag("The fewest items in an itemset.", int, "N"),
+}
+PATTERNS = {
+    "mute": Flag("Hide patterns with this item or column, or with several: 'a + b'.", Many, "TERM"),
+    "evidence": Flag("List the records behind the patterns with these numbers.", Many, "N,N"),
+}
+RULES = {
+    "min_confidence": Flag("The least confidence, as 0.6 or 60%.", str, "SHARE", ("--min-conf", "--min-confidence")),
+    "min_lift": Flag("The least lift.", metavar="X"),
+    "max_consequent": Flag("The most items in a consequent.", int, "N"),
+    "all": Flag("Every rule that meets the thresholds, unscreened.", bool),
+    "antecedent": Flag("An item or column that the if side must hold.", Many, "TERM"),
+    "consequent": Flag("An item or column that the then side must hold.", Many, "TERM"),
+    "not_antecedent": Flag("An item or column barred from the if side.", Many, "TERM"),
+    "not_consequent": Flag("An item or column barred from the then side.", Many, "TERM"),
+    "measures": Flag("Add measures as columns, or 'all'.", Many, "NAME", ("--measure", "--measures")),
+    "having": Flag("Filter by a measure, as in 'odds_ratio >= 2'.", Many, "TEST"),
+    "sort": Flag("Rank by a measure.", metavar="NAME"),
+    "check": Flag("Rerun on shuffled copies and a held-out half, and report.", bool),
+}
+TRENDS = {
+    "window": Flag("The period: day, week, month (the default), quarter, year, or such as 28d.", metavar="PERIOD"),
+    "until": Flag("The end of the latest period.", metavar="DATE"),
+    "baseline": Flag("How many earlier periods to compare with (12).", int, "N"),
+    "compare": Flag("Compare a group, as in district=North, in place of a period.", Many, "ITEM"),
+    "against": Flag("The other group (the rest).", Many, "ITEM"),
+    "alpha": Flag("The chance of any false alarm (0.01).", metavar="SHARE"),
+}
+OUTPUT = {
+    "output": Flag("Write the result; the suffix picks the format. '-' is CSV on stdout.", Many, "PATH", ("-o", "--output")),
+    "table": Flag("The table to show and write, in place of the main one.", metavar="NAME"),
+    "top": Flag("How many rows the terminal shows (20). Files are complete.", int, "N"),
+}
+STORE = {"output": Flag("Where to write the store (transactions.parquet).", Many, "PATH", ("-o", "--output"))}
+SAMPLE = {"rows": Flag("How many incidents (5,000).", int, "N")}
+GENERAL = {
+    "config": Flag("A TOML file of settings. Flags override it.", metavar="FILE"),
+    "seed": Flag("The seed for anything random (0).", int, "N"),
+    "jobs": Flag("How many threads (every core).", int, "N"),
+    "quiet": Flag("No notes or progress, and no view of what is written to a file.", bool, names=("--quiet", "-q")),
+}

@@ -1,0 +1,93 @@
+"""The commands, and how each way of ending becomes an exit code."""
+
+import inspect
+import os
+import sys
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any, NoReturn
+
+import typer
+
+from patternmine.cli import flags
+from patternmine.cli.flags import Flag
+from patternmine.cli.messages import say
+from patternmine.runtime.errors import PatternmineError
+from patternmine.runtime.version import __version__
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+_INPUTS = Annotated[list[str] | None, typer.Argument(metavar="[INPUT]...", help="Files, a folder, or - for standard input.")]
+_COMMON = (flags.OUTPUT, flags.READING, flags.GENERAL)
+
+COMMANDS: dict[str, tuple[str, tuple[Mapping[str, Flag], ...]]] = {
+    "profile": ("Show what was understood of each column. -o job.toml writes a config to edit.", _COMMON),
+    "encode": ("Turn records into a Parquet transaction store.", (flags.STORE, flags.READING, flags.GENERAL)),
+    "itemsets": ("Find the items that often occur together.", (flags.SUPPORT, flags.SEARCH, flags.ITEMSETS, *_COMMON)),
+    "rules": (
+        "Find association rules, screened unless --all.\n\nWith no input: ./transactions.parquet, or else the built-in sample.",
+        (flags.SUPPORT, flags.RULES, flags.PATTERNS, flags.SEARCH, *_COMMON),
+    ),
+    "trends": ("Find what is new in the latest period, or in one group.", (flags.TRENDS, flags.SUPPORT, flags.PATTERNS, *_COMMON)),
+    "outliers": ("Rank records by how far they break the usual patterns.", (flags.SUPPORT, *_COMMON)),
+    "sample": ("Write the synthetic sample into a folder.", (flags.SAMPLE, {name: flags.GENERAL[name] for name in ("seed", "quiet")})),
+}
+
+
+def _parameter(name: str, annotation: Any, default: Any) -> inspect.Parameter:
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+
+
+def _command(name: str, groups: tuple[Mapping[str, Flag], ...]) -> Callable[..., None]:
+    declared = {key: flag for group in groups for key, flag in group.items()}
+
+    def run(inputs: list[str] | None, **values: Any) -> None:
+        from patternmine.cli.running import run_command
+
+        given = {key: value for key, value in values.items() if value is not None and value is not False and value != []}
+        try:
+            run_command(name, inputs or [], given, list(declared))
+        except KeyboardInterrupt:
+            say("Interrupted.")
+            _leave(130)
+
+    parameters = [_parameter("inputs", _INPUTS, None)]
+    for key, flag in declared.items():
+        option = typer.Option(*flag.names or ["--" + key.replace("_", "-")], help=flag.help, metavar=flag.metavar, show_default=False)
+        parameters.append(_parameter(key, Annotated[flag.type | None, option], None))
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run
+
+
+for _name, (_help, _groups) in COMMANDS.items():
+    app.command(_name, help=_help)(_command(_name, _groups))
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"patternmine {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(version: Annotated[bool, typer.Option("--version", help="Show the version.", callback=_show_version)] = False) -> None:
+    """Find patterns in crime records: fast, exact and offline."""
+
+
+def _leave(code: int) -> NoReturn:
+    """Exit without waiting for threads that may still be inside a long library call."""
+    sys.stderr.flush()
+    os._exit(code)
+
+
+def main() -> None:
+    try:
+        app(prog_name="patternmine")
+    except PatternmineError as error:
+        say(f"Error: {error}")
+        sys.exit(error.exit_code)
+    except MemoryError:
+        say("Error: out of memory. Raise --min-sup, or read less with --columns, --where or --sample.")
+        sys.exit(1)
+    except KeyboardInterrupt:
+        _leave(130)

@@ -1,0 +1,54 @@
+"""Messages and progress, on standard error."""
+
+import logging
+import shutil
+import sys
+import textwrap
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from patternmine.report.display import printable
+from patternmine.runtime import progress
+
+_ERASE_LINE = "\r\x1b[K"
+
+
+def width() -> int:
+    return max(40, min(shutil.get_terminal_size().columns, 120))
+
+
+def say(message: str) -> None:
+    text = printable(message)
+    if sys.stderr.isatty():  # a log keeps each message on one line, where it can be searched
+        text = _ERASE_LINE + textwrap.fill(text, width(), subsequent_indent="  ", break_on_hyphens=False, break_long_words=False)
+    print(text, file=sys.stderr, flush=True)
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
+
+
+@contextmanager
+def showing_progress(quiet: bool) -> Iterator[None]:
+    """Work that lasts shows a line that updates on a terminal, and a line every few seconds in a log."""
+    live, began = sys.stderr.isatty(), time.monotonic()
+    due = began + (0.5 if live else 3)
+
+    def show(step: str, done: int, total: int) -> None:
+        nonlocal due
+        if not quiet and (now := time.monotonic()) >= due:
+            due = now + (0.1 if live else 5)
+            text = f"{step}... {f'{done / total:.0%}, ' if total else ''}{now - began:.0f} s"
+            print(_ERASE_LINE + text if live else text, end="" if live else "\n", file=sys.stderr, flush=True)
+
+    handler = logging.NullHandler() if quiet else _Notices()
+    logging.getLogger("patternmine").addHandler(handler)
+    try:
+        with progress.listening(show):
+            yield
+    finally:
+        logging.getLogger("patternmine").removeHandler(handler)
+        if live:
+            print(_ERASE_LINE, end="", file=sys.stderr, flush=True)

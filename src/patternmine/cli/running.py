@@ -1,0 +1,127 @@
+"""Run a command: find its input, call the Python API, then show and write the result."""
+
+import io
+import os
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import patternmine
+from patternmine.cli.messages import say, showing_progress, width
+from patternmine.cli.settings import settings_for
+from patternmine.data.options import as_list, load_config
+from patternmine.report.display import printable
+from patternmine.report.result import Result
+from patternmine.runtime.errors import OutputError, UsageError
+from patternmine.runtime.files import check_output
+from patternmine.runtime.threads import limited_to
+from patternmine.runtime.words import counted
+
+DEFAULT_STORE = "transactions.parquet"
+
+ANALYSES = {
+    "profile": ("profile", "Profile"),
+    "itemsets": ("mine_itemsets", "Itemsets"),
+    "rules": ("mine_rules", "Rules"),
+    "trends": ("find_trends", "Trends"),
+    "outliers": ("find_outliers", "Outliers"),
+}
+"""Each command's function and result class in the public API."""
+
+
+def run_command(command: str, inputs: list[str], given: dict[str, Any], declared: list[str]) -> None:
+    settings = settings_for(command, given, declared)
+    quiet = settings.pop("quiet", False)
+    with showing_progress(quiet):
+        if command == "sample":
+            _sample(inputs, settings, quiet)
+        elif command == "encode":
+            _encode(inputs, settings, quiet)
+        else:
+            _analyse(command, inputs, settings, quiet)
+
+
+def _sample(inputs: list[str], settings: dict[str, Any], quiet: bool) -> None:
+    from patternmine.data.sample import DEFAULT_SIZE
+
+    if len(inputs) != 1:
+        raise UsageError("Name one folder for the sample, as in: patternmine sample demo")
+    size = settings.get("rows", DEFAULT_SIZE)
+    path = patternmine.write_sample(inputs[0], size, settings.get("seed", 0))
+    if not quiet:
+        say(f"Wrote {counted(size, 'synthetic incident')} to {path}.")
+
+
+def _encode(inputs: list[str], settings: dict[str, Any], quiet: bool) -> None:
+    from patternmine.profiling.profile import of_transactions
+
+    outputs = as_list(settings.pop("output", DEFAULT_STORE))
+    for path in outputs:
+        if Path(path).suffix.lower() != ".parquet":
+            raise UsageError(f"A transaction store is Parquet, so -o must end in .parquet, not {path}.")
+        check_output(path, inputs)
+    with limited_to(settings.pop("jobs", None)):
+        transactions = patternmine.encode(inputs or None, **settings)
+        _publish(of_transactions(transactions), [], None, 200, quiet, show=not quiet)
+        for path in outputs:
+            transactions.save(path)
+            if not quiet:
+                say(f"Wrote {path}.")
+
+
+def _analyse(command: str, inputs: list[str], settings: dict[str, Any], quiet: bool) -> None:
+    analyse, result_type = (getattr(patternmine, name) for name in ANALYSES[command])
+    outputs, table, evidence = as_list(settings.pop("output", None)), settings.pop("table", None), settings.pop("evidence", None)
+    top = settings.pop("top", 200 if command == "profile" else 20)
+    if not isinstance(top, int) or top < 0:
+        raise UsageError(f"--top must be a whole number from 0 up, not {top}.")
+    for path in outputs:
+        if path != "-":
+            check_output(path, [*inputs, *as_list(settings.get("config"))])
+            result_type.writer_for(path)
+    result = analyse(inputs or _default_source(settings), **settings)
+    if evidence:
+        result, table = replace(result, evidence_for=evidence), table or "evidence"
+        outputs = outputs or ["-"]
+    _publish(result, outputs, table, top, quiet, show="-" not in outputs and not (quiet and outputs))
+
+
+def _default_source(settings: dict[str, Any]) -> Any:
+    if "config" in settings and "input" in load_config(settings["config"]):
+        return None
+    stored = os.path.exists(DEFAULT_STORE)
+    # Said even when quiet: nobody should take findings about the sample for their own.
+    say(f"No input was given, so this uses {f'./{DEFAULT_STORE}' if stored else 'the built-in synthetic sample'}.")
+    return DEFAULT_STORE if stored else patternmine.sample_incidents()
+
+
+def _publish(result: Result, outputs: list[str], table: str | None, top: int, quiet: bool, show: bool) -> None:
+    from patternmine.report.writers import csv_file, terminal
+
+    for note in result.notes * (not quiet):
+        say(note)
+    for path in outputs:
+        if path != "-":
+            result.save(path, table)
+            left_out = [name for name in result.table_names if name not in result.exported_tables()]
+            several = not table and left_out and Path(path).suffix.lower() in (".xlsx", ".json")
+            if not quiet:
+                say(f"Wrote {path}." + (f" The {left_out[0]} is too long to add unasked: --table {left_out[0]} writes it." if several else ""))
+    try:
+        if "-" in outputs and sys.stdout.isatty():
+            text = io.BytesIO()
+            csv_file.write_stream(result.table(table), text)
+            print("\n".join(map(printable, text.getvalue().decode().split("\n"))), end="")
+        elif "-" in outputs:
+            csv_file.write_stream(result.table(table), sys.stdout.buffer)
+        elif show:
+            text_view = terminal.render(result, top, width(), sys.stdout.isatty() and "NO_COLOR" not in os.environ, table)
+            erase_progress = "\r\x1b[K" * (sys.stdout.isatty() and sys.stderr.isatty())
+            sys.stdout.buffer.write((erase_progress + text_view + "\n").encode(sys.stdout.encoding, "replace"))
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # the reader, such as `head`, has all it wants
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise OutputError(f"Cannot write to standard output: {error.strerror}.") from error

@@ -1,0 +1,46 @@
+"""Flags and a config file's section, as the keyword arguments of an analysis."""
+
+from collections.abc import Collection
+from typing import Any
+
+from patternmine.data.options import as_list, load_config
+from patternmine.runtime.errors import UsageError, not_found
+
+_PAIRS = {"kinds": "--kind beat=category", "bins": "--bins age=18,25,65", "split": "--split 'methods=;'"}
+_PAIRS |= {"rename": "--rename OLD=NEW", "hierarchy": "--hierarchy beat=district"}
+_FAMILIES = ("closed", "maximal", "generators")
+_SHORT_KEYS = {"min_sup": "min_support", "min_conf": "min_confidence", "measure": "measures"}
+
+
+def settings_for(command: str, given: dict[str, Any], declared: Collection[str]) -> dict[str, Any]:
+    """Flags override the config's section for this command. Reading takes the rest of the config itself."""
+    flags = {key: _pairs(key, value) if key in _PAIRS else value for key, value in given.items()}
+    section = load_config(given["config"]).get(command, {}) if "config" in given else {}
+    return as_arguments({_SHORT_KEYS.get(key, key): value for key, value in section.items()} | flags, command, declared)
+
+
+def as_arguments(settings: dict[str, Any], command: str, declared: Collection[str]) -> dict[str, Any]:
+    for key in settings.keys() - set(declared):
+        raise not_found(f"setting for {command} called", key, declared)
+    families = [name for name in _FAMILIES if settings.pop(name, False)]
+    if len(families) > 1:
+        raise UsageError(f"--{families[0]} and --{families[1]} cannot go together.")
+    if "evidence" in settings:
+        try:
+            settings["evidence"] = [int(part) for each in as_list(settings["evidence"]) for part in str(each).split(",")]
+        except (ValueError, TypeError) as error:
+            raise UsageError("--evidence takes the numbers shown beside the patterns, as in --evidence 3 or 3,7.") from error
+    return settings | ({"kind": families[0]} if families else {})
+
+
+def _pairs(key: str, entries: list[str]) -> dict[str, Any]:
+    pairs: dict[str, Any] = {}
+    for entry in entries:
+        name, equals, value = entry.partition("=")
+        try:
+            if not equals:
+                raise ValueError(entry)
+            pairs[name] = value if key != "bins" else int(value) if value.isdecimal() else [float(edge) for edge in value.strip(",").split(",")]
+        except ValueError as error:
+            raise UsageError(f"Cannot read '{entry}'. Write it like {_PAIRS[key]}.") from error
+    return pairs

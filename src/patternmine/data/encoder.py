@@ -1,0 +1,202 @@
+"""Records to transactions: each column becomes items, and the rows of an incident become one transaction."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from patternmine.data import bins, store
+from patternmine.data.cells import Cells
+from patternmine.data.fields import ABSENT, UNKNOWN, Field
+from patternmine.data.incidents import record_ids
+from patternmine.data.meaning import dates, spelling
+from patternmine.data.meaning.column import ITEM_KINDS, Column
+from patternmine.data.meaning.names import find_column, find_columns, hints
+from patternmine.data.options import Reading, reading_from
+from patternmine.data.reader import read_unsettled
+from patternmine.data.records import Records
+from patternmine.data.transactions import Transactions
+from patternmine.numeric.ragged import Ragged, code_type
+from patternmine.runtime import progress
+from patternmine.runtime.errors import DataError, UsageError
+from patternmine.runtime.threads import parallel_map
+from patternmine.runtime.words import listed
+
+MAX_WEIGHTED_RECORDS = 200_000_000
+
+_LEFT_OUT_AS = {"id": "ids", "text": "free text", "address": "addresses", "person": "people", "coordinate": "coordinates"}
+
+
+def encode(source: Any = None, **options: Any) -> Transactions:
+    """Transactions from anything that `read` takes, from `Records`, or from a transaction store."""
+    reading = reading_from(**options)
+    stored = as_stored(source, reading)
+    return encode_records(read_unsettled(source, reading)) if stored is None else stored
+
+
+def as_stored(source: Any, reading: Reading) -> Transactions | None:
+    """The transactions that a source already is, or None where it is raw records."""
+    stored = source if isinstance(source, Transactions) else store.load_if_store(reading.input if source is None else source)
+    return None if stored is None else _narrow(stored, reading)
+
+
+def encode_records(records: Records) -> Transactions:
+    progress.report("Encoding")
+    fields, left_out = _choose_fields(records)
+    incidents = records.incidents
+    context = _context(records)
+    if incidents.of_row is not None:
+        of_row = incidents.of_row
+        fields = parallel_map(lambda field: field.merge_rows(of_row, len(incidents)), fields)
+        context = {name: values[incidents.first_rows] for name, values in context.items()}
+    notes = [incidents.note] * bool(incidents.note)
+    if left_out:
+        groups = "; ".join(f"{listed(names)} ({why})" for why, names in left_out.items())
+        notes.append(f"Left out of the items: {groups}. --columns brings any in.")
+    ids = record_ids(records.role("id"), incidents, records.row_numbers)
+    encoded = Transactions(tuple(fields), len(incidents), ids, context, records.roles, records.origin.noting(*notes))
+    return _repeat_by_weight(encoded, records) if "weight" in records.roles else encoded
+
+
+def _choose_fields(records: Records) -> tuple[list[Field], dict[str, list[str]]]:
+    """A column that was named is always encoded. Of the others, only those that can hold a pattern are."""
+    named = set(find_columns(records.reading.columns, records.table)) | {find_column(name, records.table) for name in records.reading.bins}
+    left_out: dict[str, list[str]] = {}
+    columns = []
+    for column in (records.table[name] for name in records.columns):
+        if column.name == records.roles.get("weight"):
+            continue
+        if column.name == records.roles.get("id") or (column.kind not in ITEM_KINDS and column.name not in named):
+            left_out.setdefault(_LEFT_OUT_AS.get(column.kind, column.kind), []).append(column.name)
+        elif column.question:
+            raise DataError(column.question)
+        else:
+            columns.append(column)
+    flags = [column for column in columns if column.kind == "flag" and column.cells.known == len(records)]
+    columns = [column for column in columns if column.kind != "flag" or column.cells.known < len(records)]
+    fields = [_merge_flags(flags, len(records))] if flags else []
+    for column, made in zip(columns, parallel_map(lambda column: column_fields(column, records), columns), strict=True):
+        kept = [field for field in made if field.values and (column.name in named or not _is_constant(field))]
+        if not kept:
+            left_out.setdefault("constant" if column.cells.known else "empty", []).append(column.name)
+        fields += kept
+    return fields, left_out
+
+
+def _is_constant(field: Field) -> bool:
+    return field.kind not in ("flag", "basket") and len(field.values) == 1 and bool(field.known.all())
+
+
+def column_fields(column: Column, records: Records) -> list[Field]:
+    """One field, or for a date one for each of its parts."""
+    cells = column.cells
+    how = next((how for name, how in records.reading.bins.items() if find_column(name, records.table) == column.name), None)
+
+    def field(kind: str, labels: list[str], code_of_value: np.ndarray, part: str = "") -> Field:
+        held = np.bincount(code_of_value[(cells.counts > 0) & (code_of_value >= 0)], minlength=len(labels)) > 0
+        renumbered = np.append(np.cumsum(held) - 1, UNKNOWN).astype(code_type(len(labels)))
+        values = [label for label, kept in zip(labels, held, strict=True) if kept]
+        return Field(column.name, kind, values, cells.per_row(renumbered[code_of_value], UNKNOWN), part)
+
+    if column.kind in ("date", "time"):
+        parts = []
+        if column.days is not None:
+            days = np.where(column.days == dates.NO_DAY, 0, column.days)
+            span = np.arange(days.min(initial=0), days.max(initial=0) + 1)
+            parts.append(field("date", dates.MONTHS, (span.astype("M8[D]").astype("M8[M]").astype(int) % 12)[days - span[0]], "month"))
+            if not column.month_only:
+                parts.append(field("date", dates.WEEKDAYS, (days + 3) % 7, "weekday"))
+        if column.minutes is not None:
+            parts.append(field(column.kind, dates.PARTS_OF_DAY, column.minutes // 360, "time of day"))
+        return parts
+    if column.kind == "flag" and column.numbers is not None:
+        return [Field(column.name, "flag", [column.name], cells.per_row(np.where(column.numbers == 1, 0, ABSENT).astype(np.int8), UNKNOWN))]
+    if column.part_values is not None:
+        return [_list_field(column.name, column.kind, column.part_values, column.row_parts())]
+    if column.numbers is not None:
+        return [field("number", *bins.cut(column.numbers, cells.counts, how, hints(column.name, "age")))]
+    if how is not None:
+        raise UsageError(f"'{column.name}' was not read as a quantity. Give its bins to read() instead.")
+    ordered = spelling.in_natural_order(Cells(cells.codes, cells.values).without(cells.counts == 0).merged())
+    return [Field(column.name, "category", ordered.values.to_pylist(), ordered.codes)]
+
+
+def _list_field(name: str, kind: str, values: pa.Array, lists: Ragged) -> Field:
+    """Without values that no record holds. A basket's items are in the order that `from_baskets` gives."""
+    order = pc.sort_indices(values).to_numpy().astype(np.int64) if kind == "basket" else np.arange(len(values))
+    order = order[np.bincount(lists.values, minlength=len(values))[order] > 0]
+    code_of = np.zeros(len(values), code_type(len(order)))
+    code_of[order] = np.arange(len(order))
+    return Field("" if kind == "basket" else name, kind, values.take(order).to_pylist(), lists.map(code_of))
+
+
+def _merge_flags(flags: list[Column], size: int) -> Field:
+    """One-hot columns with nothing unknown are baskets by another layout."""
+    rows = [np.flatnonzero(flag.cells.per_row(flag.numbers == 1, False)) for flag in flags]
+    owners = np.repeat(np.arange(len(flags), dtype=np.int32), [len(each) for each in rows])
+    return _list_field("", "basket", pa.array([flag.name for flag in flags]), Ragged.from_pairs(np.concatenate(rows), owners, size))
+
+
+def _context(records: Records) -> dict[str, np.ndarray]:
+    context = {}
+    when, clock, report = (records.role(role) for role in ("time", "clock", "report"))
+    if when and not when.question:
+        context["month" if when.month_only else "day"] = when.row_days()
+    if (timed := clock or when) and timed.minutes is not None:
+        context["minute"] = timed.row_minutes()
+    if report and not report.question:
+        context["report_day"] = report.row_days()
+    if person := records.role("person"):
+        context["person"] = person.cells.merged().codes
+    if (address := _addresses(records)) is not None:
+        context["address"] = address
+    return context
+
+
+def _addresses(records: Records) -> np.ndarray | None:
+    """A number for each place: the address as written where there is one, or else the point."""
+    if address := records.role("address"):
+        return address.cells.codes
+    for pair in (("lat", "lon"), ("x", "y")):
+        first, second = (records.role(axis) for axis in pair)
+        if first and second:
+            points = first.row_numbers() * np.pi + second.row_numbers()  # equal only for equal points, in practice
+            return pa.array(points, from_pandas=True).dictionary_encode().indices.fill_null(UNKNOWN).to_numpy()
+    return None
+
+
+def _repeat_by_weight(encoded: Transactions, records: Records) -> Transactions:
+    """A row counted three times becomes three transactions, so every count downstream stays a plain count."""
+    column = records.table[records.roles["weight"]]
+    if column.question:
+        raise DataError(column.question)
+    weights = column.row_numbers()
+    if len(wrong := np.flatnonzero(~(weights >= 0) | (weights % 1 != 0))):
+        raise DataError(
+            f"--weight needs whole numbers from 0 up, but {len(wrong):,} rows of '{column.name}' have others, such as "
+            f"'{column.cells.text(wrong[0])}'. To leave them out, add --where '\"{column.name}\" > 0'."
+        )
+    if (of_row := records.incidents.of_row) is not None:
+        per_incident = np.zeros(len(encoded))
+        np.maximum.at(per_incident, of_row, weights)
+        weights = per_incident
+    if weights.sum() > MAX_WEIGHTED_RECORDS:
+        raise DataError(f"The weights in '{column.name}' sum to more than the limit of {MAX_WEIGHTED_RECORDS:,}.")
+    repeated = encoded.take(np.repeat(np.arange(len(encoded)), weights.astype(np.int64)))
+    return replace(repeated, origin=encoded.origin.noting(f"Counted by '{column.name}': {len(encoded):,} records stand for {len(repeated):,}."))
+
+
+def _narrow(stored: Transactions, reading: Reading) -> Transactions:
+    """Transactions have their items already, so only the choice of columns is left."""
+    if late := reading.given().keys() - {"input", "columns", "exclude", "seed", "hierarchy"}:
+        flags = listed(f"--{name.replace('_', '-')}" for name in sorted(late))
+        raise UsageError(f"The input is encoded already, so {flags} cannot apply. Give that to `encode`, or use the raw file.")
+    if not (reading.columns or reading.exclude or reading.hierarchy):
+        return stored
+    names = list(dict.fromkeys(field.column for field in stored.fields))
+    chosen = set(find_columns(reading.columns, names) or names) - set(find_columns(reading.exclude, names))
+    settings = stored.origin.settings | {name: value for name, value in reading.given().items() if name != "input"}
+    fields = tuple(field for field in stored.fields if field.column in chosen)
+    return replace(stored, fields=fields, origin=replace(stored.origin, settings=settings))

@@ -1,0 +1,1 @@
+"""Bytes to tables of text. Nothing here decides what a cell means."""

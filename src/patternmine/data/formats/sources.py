@@ -1,0 +1,114 @@
+"""Paths, folders, archives and standard input as named runs of bytes."""
+
+import gzip
+import io
+import re
+import sys
+import zipfile
+import zlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from patternmine.data.origin import Input, describe_file
+from patternmine.runtime.errors import DataError, not_found
+
+MAX_UNPACKED_BYTES = 8 << 30
+MAX_EXPANSION = 300
+"""Real tables shrink by 5 to 50 times. The limit applies once 256 MB have come out."""
+_FREE_BYTES = 256 << 20
+
+_TABLE_SUFFIX = re.compile(r"\.(csv|tsv|tab|psv|txt|dat|basket|xls[xmb]?|ods|(geo|nd)?jsonl?|parquet|pq|arff|sqlite3?|db|zip)(\.gz)?$", re.I)
+NOTES_NAME = re.compile(
+    r"(?<![a-z])(read[ _-]?me|notes?|licen[cs]e|about|(data[ _-]?)?dictionary|metadata|codebook|disclaimer|contents|cover)(?![a-z])",
+    re.I,
+)
+
+
+@dataclass(frozen=True)
+class Blob:
+    name: str
+    data: bytes
+    path: Path | None = None
+    """Set where the bytes are exactly a file on disk."""
+
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(self.name.lower().removesuffix(".gz")).suffix
+
+
+def load(source: str) -> tuple[Blob, Input]:
+    """The bytes of a file, or of standard input for "-"."""
+    if source == "-":
+        blob = Blob("standard input", sys.stdin.buffer.read())
+    else:
+        try:
+            blob = Blob(Path(source).name, Path(source).read_bytes(), Path(source))
+        except OSError as error:
+            raise DataError(f"Cannot read {source}: {error.strerror}.") from error
+    return blob, describe_file(blob.name, blob.data, blob.path)
+
+
+def tables_among(names: Iterable[str], where: str, notes: list[str]) -> list[str]:
+    """The names in a folder or an archive that are tables. The rest are reported."""
+    visible = sorted(name for name in names if not re.search(r"(^|/)(\.|~\$|__MACOSX|_SUCCESS)", name))
+    tables = [name for name in visible if _TABLE_SUFFIX.search(name)] or (visible if len(visible) == 1 else [])
+    tables = [name for name in tables if not NOTES_NAME.search(PurePosixPath(name).name)] or tables
+    if not tables:
+        raise DataError(f"{where} holds no file that looks like a table.")
+    if skipped := [name for name in visible if name not in tables]:
+        notes.append(f"In {where}, these were taken for notes and not read: {', '.join(skipped)}.")
+    return tables
+
+
+def files_in(folder: Path, notes: list[str]) -> list[str]:
+    names = (path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
+    return [str(folder / name) for name in tables_among(names, folder.resolve().name, notes)]
+
+
+def unpack(blob: Blob, wanted: list[str], notes: list[str], depth: int = 0) -> list[Blob]:
+    """The tables inside gzip and zip files. A workbook is a zip too: it is checked, and left whole."""
+    if not blob.data.startswith((b"\x1f\x8b", b"PK\x03\x04", b"PK\x05\x06")):
+        return [blob]
+    if depth == 3:
+        raise DataError(f"{blob.name} is an archive nested more than three deep. Unpack it first.")
+    try:
+        if blob.data.startswith(b"\x1f\x8b"):
+            inner = [Blob(blob.name, _read_limited(gzip.GzipFile(fileobj=io.BytesIO(blob.data)), blob))]
+        else:
+            archive = zipfile.ZipFile(io.BytesIO(blob.data))
+            _check_size(sum(member.file_size for member in archive.infolist()), blob)
+            names = [member.filename for member in archive.infolist() if not member.is_dir()]
+            if "[Content_Types].xml" in names or "content.xml" in names:
+                return [blob]
+            chosen = [name for name in names if name in wanted] or tables_among(names, blob.name, notes)
+            inner = [Blob(f"{blob.name}/{name}", archive.read(name)) for name in chosen]
+    except (OSError, EOFError, zlib.error, zipfile.BadZipFile, RuntimeError) as error:
+        raise DataError(f"{blob.name} is a damaged or locked archive ({error}). Get a fresh copy.") from error
+    return [table for each in inner for table in unpack(each, wanted, notes, depth + 1)]
+
+
+def _read_limited(stream: IO[bytes] | gzip.GzipFile, blob: Blob) -> bytes:
+    unpacked = io.BytesIO()
+    while piece := stream.read(1 << 22):
+        unpacked.write(piece)
+        _check_size(unpacked.tell(), blob)
+    return unpacked.getvalue()
+
+
+def _check_size(size: int, blob: Blob) -> None:
+    if size > min(MAX_UNPACKED_BYTES, max(_FREE_BYTES, MAX_EXPANSION * len(blob.data))):
+        raise DataError(
+            f"{blob.name} unpacks to more than the limit of {MAX_EXPANSION} times its size, or "
+            f"{MAX_UNPACKED_BYTES >> 30} GB. If it really is a table, unpack it first."
+        )
+
+
+def choose(names: list[str], wanted: list[str], what: str) -> list[str]:
+    """The sheets or tables that --sheet names, in any letter case."""
+    by_folded = {name.casefold(): name for name in names}
+    for name in wanted:
+        if name.casefold() not in by_folded:
+            raise not_found(what, name, names)
+    return [by_folded[name.casefold()] for name in wanted]

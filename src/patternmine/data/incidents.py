@@ -1,0 +1,85 @@
+"""Which rows are one incident."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from patternmine.data.cells import Cells, mask_of
+from patternmine.data.meaning.column import Column
+from patternmine.data.meaning.dates import NO_DAY
+from patternmine.runtime.words import counted
+
+
+@dataclass(frozen=True, eq=False)
+class Incidents:
+    of_row: np.ndarray | None
+    """Each row's incident, numbered in order of appearance. None where every row is its own."""
+    first_rows: np.ndarray
+    note: str = ""
+
+    def __len__(self) -> int:
+        return len(self.first_rows)
+
+
+def group_rows(ids: Column | None, rows: int, when: Column | None, certain: bool) -> Incidents:
+    """Rows that share an id are one incident. Blank and placeholder ids stay separate.
+
+    An id column that was only guessed is not trusted if its repeats mostly fall on different days: numbers get reused.
+    """
+    separate = Incidents(None, np.arange(rows))
+    if ids is None or _strictly_ordered(ids.cells):
+        return separate
+    cells = ids.cells.merged()
+    if cells.counts.max(initial=0) <= 1:
+        return separate
+    placeholder = _placeholders(cells)
+    keys = np.where(cells.per_row(placeholder, True), len(cells.values) + np.arange(rows), cells.codes)
+    _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    if len(first) == rows:
+        return separate
+    repeats = np.flatnonzero(first[inverse] != np.arange(rows))
+    if not certain and when is not None:
+        days = when.row_days()
+        own, other = days[repeats], days[first[inverse[repeats]]]
+        if np.mean((own != other) & (own != NO_DAY) & (other != NO_DAY)) > 0.5:
+            note = f"Rows that share a '{ids.name}' mostly differ in date, so they were kept apart. --id '{ids.name}' merges them."
+            return Incidents(None, separate.first_rows, note)
+    order = np.argsort(first)
+    note = f"Rows that share a '{ids.name}' are one incident: {rows:,} rows became {counted(len(first), 'transaction')}."
+    return Incidents(np.argsort(order)[inverse], first[order], note + " --keep-rows keeps them apart.")
+
+
+def _strictly_ordered(cells: Cells) -> bool:
+    """A quick proof that ids are distinct, which spares hashing a million of them."""
+    values = cells.values
+    if cells.counts.max(initial=0) > 1 or len(values) < 2:
+        return False
+    steps = np.diff(pc.binary_length(values).to_numpy())
+    rising, falling = mask_of(pc.less(values[:-1], values[1:])), mask_of(pc.greater(values[:-1], values[1:]))
+    return bool(((steps > 0) | ((steps == 0) & rising)).all() or ((steps < 0) | ((steps == 0) & falling)).all())
+
+
+def _placeholders(cells: Cells) -> np.ndarray:
+    """Values such as 000000 or PENDING that stand in for a missing number, in a column of real ones."""
+    repeated = np.flatnonzero(cells.counts > 1)
+    blank = np.zeros(len(cells.values), bool)
+    texts = cells.values.take(repeated)
+    if mask_of(pc.match_substring_regex(cells.values[:1000], r"\d")).mean() > 0.5:
+        blank[repeated] = ~mask_of(pc.match_substring_regex(texts, r"\d"))
+    filler = repeated[mask_of(pc.match_substring_regex(texts, r"^(0+|9{4,}|-1)$|^[0-]{3,}$"))]
+    blank[filler] = cells.counts[filler] > 3 * np.delete(cells.counts, filler).max(initial=0)
+    return blank
+
+
+def record_ids(ids: Column | None, incidents: Incidents, row_numbers: np.ndarray | None) -> pa.Array | None:
+    """Each incident's id. One that has none is named by its row in the input."""
+    if ids is None and row_numbers is None:
+        return None
+    rows = incidents.first_rows
+    named = ids.cells.take(rows).to_arrow() if ids else None
+    if named is not None and not named.null_count:
+        return named
+    numbers = pa.array((rows if row_numbers is None else row_numbers[rows]) + 1).cast(pa.string())
+    return numbers if named is None else pc.coalesce(named, pc.binary_join_element_wise("row ", numbers, ""))

@@ -1,0 +1,1 @@
+"""What the text in a column means: codes, quantities, dates, lists, places."""

@@ -1,0 +1,44 @@
+"""Parse many values at once by their shape: "03/04/2024" and "25/12/1999" are both "00/00/0000".
+
+A column has few shapes, so a regular expression runs once for each, and NumPy reads the digits at its spans.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+
+from patternmine.numeric.ragged import code_type
+
+_MOST_SHAPES = 5000
+_LONGEST = 64
+_DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
+
+
+class Shapes:
+    def __init__(self, values: pa.Array) -> None:
+        _, offsets, data = values.buffers()
+        ends = np.frombuffer(offsets, np.int32)[values.offset : values.offset + len(values) + 1]
+        text = data[: ends[-1]].to_pybytes() if data else b""
+        self._bytes, self._starts = np.frombuffer(text, np.uint8), ends[:-1]
+        buffers = [None, offsets, pa.py_buffer(text.translate(_DIGITS_TO_ZERO))]
+        encoded = pa.Array.from_buffers(pa.binary(), len(values), buffers, offset=values.offset).dictionary_encode()
+        self._shapes, self._shape_of = encoded.dictionary, encoded.indices.to_numpy()
+
+    def __iter__(self) -> Iterator[tuple[bytes, np.ndarray]]:
+        """Each shape, commonest first, with the positions of its values."""
+        order = np.argsort(self._shape_of.astype(code_type(len(self._shapes))), kind="stable")
+        counts = np.bincount(self._shape_of)
+        ends = np.cumsum(counts)
+        for number in np.argsort(-counts, kind="stable")[:_MOST_SHAPES]:
+            shape = self._shapes[number].as_py()
+            if len(shape) <= _LONGEST:
+                yield shape, order[ends[number] - counts[number] : ends[number]]
+
+    def integers(self, positions: np.ndarray, span: tuple[int, int]) -> np.ndarray:
+        """The number that each of these values has at this span."""
+        starts, number = self._starts[positions].astype(np.intp), np.zeros(len(positions), np.int32)
+        for place in range(*span):
+            number *= 10
+            number += self._bytes[place:].take(starts) - ord("0")
+        return number

@@ -1,0 +1,142 @@
+"""The one reader that every command shares."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+import pyarrow as pa
+
+from patternmine.data import combine
+from patternmine.data.cells import Sheet
+from patternmine.data.formats.opening import is_path, open_sheets
+from patternmine.data.meaning import roles
+from patternmine.data.meaning.kinds import interpret
+from patternmine.data.meaning.names import find_column, find_columns
+from patternmine.data.meaning.spelling import comparison_keys, known_cells
+from patternmine.data.options import Reading, Regroup, as_list, reading_from
+from patternmine.data.origin import Input, Origin
+from patternmine.data.records import Records
+from patternmine.data.where import matching_rows
+from patternmine.runtime import progress
+from patternmine.runtime.errors import DataError, UsageError
+from patternmine.runtime.words import counted, listed
+
+_ROLE_KINDS = {"id": "id", "person": "person", "address": "address", "weight": "number"} | dict.fromkeys(("lat", "lon", "x", "y"), "coordinate")
+_SETTINGS_AFTER_READING = {"columns", "exclude", "where", "sample", "seed", "bins", "hierarchy", "keep_rows"}
+
+
+def read(source: Any = None, **options: Any) -> Records:
+    """Read a file, several files, a folder, "-" for standard input, a DataFrame or an Arrow table.
+
+    The options are the command line's reading flags with underscores, and `config=` for a TOML file of them.
+    """
+    records = read_unsettled(source, reading_from(**options))
+    for name in records.columns:
+        if records.table[name].question:
+            raise DataError(records.table[name].question)
+    return records
+
+
+def read_unsettled(source: Any, reading: Reading) -> Records:
+    """As `read`, but columns may still have questions for the user."""
+    if isinstance(source, Records):
+        if late := reading.given().keys() - _SETTINGS_AFTER_READING:
+            raise UsageError(f"These records have been read already. Give {listed(sorted(late))} to read() instead.")
+        merged = msgspec.structs.replace(source.reading, **{name: getattr(reading, name) for name in reading.given()})
+        return _select(replace(source, reading=merged), reading)
+    if source is None and not reading.input:
+        raise UsageError("There is no input. Name a file or a folder, or set `input` in the --config file.")
+    progress.report("Reading")
+    sheet, inputs = _open_and_join(reading.input if source is None else source, reading)
+    if not sheet.rows:
+        raise DataError(f"{sheet.source} has no records.")
+    if is_path(source) or (isinstance(source, list | tuple) and source):
+        reading = msgspec.structs.replace(reading, input=[os.fspath(path) for path in ([source] if is_path(source) else source)])
+    given = {role: find_column(name, sheet.columns) for role in _ROLE_KINDS if (name := getattr(reading, role))}
+    for name, how in reading.regroup.items():
+        sheet = _regroup(sheet, name, how)
+    told = {name: _ROLE_KINDS[role] for role, name in given.items()} | dict.fromkeys(find_columns(reading.text, sheet.columns), "text")
+    told |= {find_column(name, sheet.columns): "category" for name in reading.regroup}
+    told |= {find_column(name, sheet.columns): "number" for name in reading.bins}
+    told |= {find_column(name, sheet.columns): kind for name, kind in reading.kinds.items()}
+    separators = {find_column(name, sheet.columns): mark.replace("space", " ") or " " for name, mark in reading.split.items()}
+    table = roles.join_split_dates({column.name: column for column in interpret(sheet, reading, told, separators)})
+    found = roles.find_roles(table, given, find_columns(reading.time, table))
+    table = roles.forget_null_island(table, found)
+    origin = Origin(tuple(inputs), notes=tuple(sheet.notes))
+    return _select(Records(table, list(table), sheet.rows, found, reading, origin), reading, report_losses=True)
+
+
+def _open_and_join(source: Any, reading: Reading) -> tuple[Sheet, list[Input]]:
+    first = source[0] if isinstance(source, list | tuple) and source else source
+    folder = Path(".") if not is_path(first) else Path(first) if os.path.isdir(first) else Path(first).parent
+    sheets, inputs, notes = open_sheets(_find_file(folder, reading.main) if reading.main else source, reading)
+    sheet = combine.stack(sheets, reading.rename)
+    sheet = replace(sheet, notes=notes + sheet.notes)
+    for how in reading.join:
+        others, more, _ = open_sheets(_find_file(folder, how.file), Reading(encoding=reading.encoding))
+        sheet, inputs = combine.join(sheet, combine.stack(others, {}), how), list(dict.fromkeys(inputs + more))
+    return sheet, inputs
+
+
+def _find_file(folder: Path, name: str) -> Path:
+    """A file beside the input, in any letter case, with any suffix if none is given, and compressed or not."""
+    wanted = folder / name
+    if wanted.exists() or not wanted.parent.is_dir():
+        return wanted
+    spelled = wanted.name.lower()
+    for path in sorted(wanted.parent.iterdir()):
+        if spelled in (path.name.lower().removesuffix(".gz"), path.name.lower().split(".")[0]):
+            return path
+    raise DataError(f"There is no file '{name}' in {folder}, and the config or recipe needs it.")
+
+
+def _regroup(sheet: Sheet, name: str, how: Regroup) -> Sheet:
+    source = find_column(how.source or name, sheet.columns)
+    cells = known_cells(sheet.columns[source])
+    pairs = [(str(value), group) for group, values in how.groups.items() for value in values]
+    group_of: dict[str, str] = {}
+    for key, (value, group) in zip(comparison_keys(pa.array([value for value, _ in pairs], pa.string())).to_pylist(), pairs, strict=True):
+        if group_of.setdefault(key, group) != group:
+            raise UsageError(f"In [regroup.{name}], '{value}' is in two groups.")
+    keys = comparison_keys(cells.values).to_pylist()
+    if not group_of.keys() & keys:
+        raise UsageError(f"In [regroup.{name}], none of the values occurs in '{source}'. Quote codes that have leading zeros.")
+    groups = [group_of.get(key, text if how.other is None else how.other) for key, text in zip(keys, cells.values.to_pylist(), strict=True)]
+    left = [f"'{text}'" for key, text in zip(keys, groups, strict=True) if key not in group_of and how.other is None]
+    notes = [f"In '{name}', these are in no group and stay as they are: {listed(left)}."] * bool(left)
+    regrouped = {name if how.source else source: cells.merged(pa.array(groups, pa.string()))}
+    return replace(sheet, columns=sheet.columns | regrouped, notes=sheet.notes + notes)
+
+
+def _select(records: Records, reading: Reading, report_losses: bool = False) -> Records:
+    """Apply the choice of rows and columns."""
+    notes = []
+    for expression in as_list(reading.where):
+        rows = np.flatnonzero(matching_rows(expression, records.table, records.reading.exact_values))
+        notes.append(f"--where kept {len(rows):,} of {counted(len(records), 'row')}.")
+        records = records.take(rows)
+    if reading.sample is not None:
+        total = len(records.incidents)
+        records = records.take(_sample_rows(records, reading.sample, reading.seed))
+        notes.append(f"Sampled {len(records.incidents):,} of {counted(total, 'record')} with seed {reading.seed}.")
+    excluded = find_columns(reading.exclude, records.table)
+    chosen = [name for name in find_columns(reading.columns, records.table) or records.columns if name not in excluded]
+    if not chosen:
+        raise UsageError("--columns and --exclude leave no column.")
+    losses = [loss for name in chosen for loss in records.table[name].losses if report_losses]
+    settings = {name: value for name, value in records.reading.given().items() if name != "input"}
+    return replace(records, columns=chosen, origin=replace(records.origin, settings=settings).noting(*losses, *notes))
+
+
+def _sample_rows(records: Records, size: float, seed: int) -> np.ndarray:
+    """Whole incidents: a share of them where `size` is below 1, and that many otherwise."""
+    incidents = records.incidents
+    if not size > 0 or seed < 0:
+        raise UsageError("--sample must be a number of records or a share such as 0.1, and --seed cannot be negative.")
+    count = min(len(incidents), max(1, round(size * len(incidents))) if size < 1 else int(size))
+    chosen = np.sort(np.random.default_rng(seed).choice(len(incidents), count, replace=False))
+    return chosen if incidents.of_row is None else np.flatnonzero(np.isin(incidents.of_row, chosen))

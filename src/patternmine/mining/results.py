@@ -1,0 +1,36 @@
+"""What the results of mining analyses have in common."""
+
+from collections.abc import Mapping
+from itertools import pairwise
+from typing import Any
+
+from patternmine.data.transactions import Transactions
+from patternmine.numeric.ragged import Ragged
+from patternmine.runtime.words import counted, percent
+
+
+def made_from(transactions: Transactions, parameters: Mapping[str, Any]) -> dict[str, Any]:
+    """A result's notes and provenance. The backend and the threads are left out, since they cannot change it."""
+    origin = transactions.origin
+    given = {name: value for name, value in parameters.items() if value is not None and value != []}
+    provenance = origin.provenance() | {"records": len(transactions), "parameters": given}
+    return {"notes": list(origin.notes), "provenance": provenance, "input_paths": origin.paths}
+
+
+def share_of(count: int, records: int) -> str:
+    return f"{count:,} of {counted(records, 'record')} ({percent(count / max(1, records))})"
+
+
+def nothing_frequent(transactions: Transactions, min_count: int) -> str:
+    """Why there is nothing to mine, where that is so."""
+    commonest = int(transactions.item_counts.max(initial=0))
+    if not commonest:
+        return "The records hold no items. `patternmine profile` shows how each column was read."
+    if commonest < min_count:
+        return f"The commonest item is in {share_of(commonest, len(transactions))}. Try a lower --min-sup."
+    return ""
+
+
+def item_sets(sets: Ragged, labels: list[str]) -> list[frozenset[str]]:
+    names = [labels[item] for item in sets.values.tolist()]
+    return [frozenset(names[start:stop]) for start, stop in pairwise(sets.offsets.tolist())]

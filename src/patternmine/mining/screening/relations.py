@@ -1,0 +1,129 @@
+"""Columns that describe the same thing: a code and its description, a beat and its district."""
+
+import itertools
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from patternmine.data.fields import Field, count_codes
+from patternmine.data.meaning.names import find_column, hints
+from patternmine.data.transactions import Transactions
+from patternmine.runtime.threads import parallel_map
+
+RELATED = 0.7
+"""How well one column must predict another (Piatetsky-Shapiro and Matheus's mu)."""
+_RELATED_PLACES = 0.3
+"""Wards and districts overlap without nesting, and a rule between them is still only a map."""
+_RELATED_LISTS = 0.9
+_FEWEST_REPEATS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Crosstab:
+    """The pairs of codes that occur, in rows where both fields have exactly one."""
+
+    first: np.ndarray
+    second: np.ndarray
+    counts: np.ndarray
+
+    @classmethod
+    def of(cls, first: Field, second: Field) -> "Crosstab":
+        width = len(second.values) + 1
+        size = (len(first.values) + 1) * width
+        keys = (first.sole_codes.astype(np.int32 if size < 2**31 else np.int64) + 1) * width + second.sole_codes + 1
+        if size <= max(1 << 16, 4 * len(keys)):
+            counts = count_codes(keys, size)
+            keys, counts = np.flatnonzero(counts), counts[counts > 0]
+        else:
+            keys, counts = np.unique(keys, return_counts=True)
+        known = (keys >= width) & (keys % width > 0)
+        return cls(keys[known] // width - 1, keys[known] % width - 1, counts[known])
+
+    def transposed(self) -> "Crosstab":
+        return Crosstab(self.second, self.first, self.counts)
+
+    def mu(self) -> float:
+        """How well the first field predicts the second: 1 is perfectly, and 0 no better than chance."""
+        rows, firsts = int(self.counts.sum()), np.bincount(self.first, self.counts)
+        repeats = rows - np.count_nonzero(firsts)
+        chance = float(np.sum((np.bincount(self.second, self.counts) / max(1, rows)) ** 2))
+        if repeats < _FEWEST_REPEATS or chance == 1:
+            return 0.0
+        agreement = float(np.sum(self.counts.astype(float) ** 2 / firsts[self.first])) / rows
+        return 1 - (1 - agreement) / (1 - chance) * (rows - 1) / repeats
+
+
+@dataclass(frozen=True, eq=False)
+class Relations:
+    transactions: Transactions
+    group_of_field: np.ndarray
+
+    @classmethod
+    def find(cls, transactions: Transactions, considered: list[int]) -> "Relations":
+        """Related fields are joined transitively."""
+        fields = transactions.fields
+        pairs = list(itertools.combinations([number for number in considered if fields[number].kind not in ("basket", "flag")], 2))
+        declared = _declared(transactions)
+
+        def related(pair: tuple[int, int]) -> bool:
+            first, second = fields[pair[0]], fields[pair[1]]
+            return frozenset((first.column, second.column)) in declared or _are_related(first, second)
+
+        groups = np.arange(len(fields))
+        for first, second in itertools.compress(pairs, parallel_map(related, pairs, "Comparing columns")):
+            groups[np.isin(groups, groups[[first, second]])] = groups[[first, second]].min()
+        return cls(transactions, groups)
+
+    def groups(self) -> list[list[int]]:
+        """The fields of each group that has several."""
+        members = (np.flatnonzero(self.group_of_field == group).tolist() for group in np.unique(self.group_of_field))
+        return [fields for fields in members if len(fields) > 1]
+
+    @cached_property
+    def overlaps(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """Items of related fields that share records: an item, another, and the share of each that is in the other."""
+        fields, starts = self.transactions.fields, self.transactions.field_starts
+        parts = [(np.empty(0, np.int64),) * 2 + (np.empty(0),) * 2]
+        for first, second in (pair for group in self.groups() for pair in itertools.combinations(group, 2)):
+            table = Crosstab.of(fields[first], fields[second])
+            items = table.first + starts[first], table.second + starts[second]
+            shares = [
+                table.counts / count_codes(fields[number].sole_codes, len(fields[number].values))[codes]
+                for number, codes in ((first, table.first), (second, table.second))
+            ]
+            parts += [(*items, *shares), (*items[::-1], *shares[::-1])]
+        item, other, inside, covered = (np.concatenate(column) for column in zip(*parts, strict=True))
+        return item, other, inside, covered
+
+    @cached_property
+    def ancestors(self) -> dict[int, list[int]]:
+        """For each item, the broader items that hold nearly all its records: a beat's district, an offence's category."""
+        item, other, inside, covered = self.overlaps
+        broader: dict[int, list[int]] = {}
+        for at in np.flatnonzero((inside >= 0.9) & (covered < inside)):
+            broader.setdefault(int(item[at]), []).append(int(other[at]))
+        return broader
+
+
+def _declared(transactions: Transactions) -> set[frozenset[str]]:
+    """The pairs of columns in the config's [hierarchy]. One that was not encoded has nothing to relate."""
+    columns = {field.column for field in transactions.fields}
+    hierarchy = transactions.origin.settings.get("hierarchy", {})
+    narrowed = {"columns", "exclude"} & transactions.origin.settings.keys()
+    return {
+        frozenset(find_column(name, columns) for name in pair)
+        for pair in hierarchy.items()
+        if not narrowed or set(pair) <= columns
+    }
+
+
+def _are_related(first: Field, second: Field) -> bool:
+    if first.part and first.part == second.part:
+        return True
+    table = Crosstab.of(first, second)
+    both_ways = table.mu(), table.transposed().mu()
+    if "multi" in (first.kind, second.kind):
+        return min(both_ways) >= _RELATED_LISTS
+    places = all(field.kind == "category" and hints(field.column, "place") for field in (first, second))
+    return max(both_ways) >= (_RELATED_PLACES if places else RELATED)

@@ -1,0 +1,138 @@
+"""The items that a pattern worth reading may use, and which of them may not meet."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from patternmine.data.fields import Field
+from patternmine.data.meaning.names import hints, squashed
+from patternmine.data.options import as_list
+from patternmine.data.transactions import Transactions
+from patternmine.mining.problem import Found, Problem
+from patternmine.mining.screening.relations import Relations
+from patternmine.mining.search import Miner
+from patternmine.numeric.ragged import Ragged
+from patternmine.runtime.errors import BudgetError
+from patternmine.runtime.words import listed
+
+_SAME_RECORDS = 0.9
+_NO_ANSWER = re.compile(r"not (stated|recorded|specified|known|given|available|reported)|unspecified|no data|sin dato|missing", re.I)
+
+
+@dataclass(frozen=True, eq=False)
+class Scope:
+    transactions: Transactions
+    relations: Relations
+    allowed: np.ndarray
+    skipped: Mapping[str, list[str]]
+    """The columns that were set aside whole, by reason."""
+    synonyms: int
+    """How many items were set aside for naming the same records as another."""
+
+    @classmethod
+    def of(cls, transactions: Transactions, wanted: np.ndarray | None = None, unfit: Mapping[int, str] | None = None) -> "Scope":
+        """`wanted` marks items that the user asked about, which always stay. `unfit` has fields to set aside, and why."""
+        fields, owner = transactions.fields, transactions.field_of_item
+        wanted = np.zeros(len(owner), bool) if wanted is None else wanted
+        reasons = {number: "dates of paperwork" for number, field in enumerate(fields) if _is_side_date(field, transactions)}
+        reasons = {number: why for number, why in (reasons | dict(unfit or {})).items() if not wanted[owner == number].any()}
+        relations = Relations.find(transactions, [number for number in range(len(fields)) if number not in reasons])
+        allowed = ~np.isin(owner, list(reasons))
+        allowed &= wanted | ~np.array([_is_no_answer(field, value) for field in fields for value in field.values], bool)
+        synonyms = _synonyms(relations, allowed, wanted)
+        skipped: dict[str, list[str]] = {}
+        for number, why in reasons.items():
+            whole = all(other in reasons for other, field in enumerate(fields) if field.column == fields[number].column)
+            skipped[why] = list(dict.fromkeys([*skipped.get(why, []), fields[number].column if whole else fields[number].name]))
+        return cls(transactions, relations, allowed & ~synonyms, skipped, int(synonyms.sum()))
+
+    @cached_property
+    def group_of_item(self) -> np.ndarray:
+        return self.relations.group_of_field[self.transactions.field_of_item]
+
+    @cached_property
+    def search_groups(self) -> np.ndarray:
+        """As `group_of_item`, but each item is alone where a record may well hold several of its group."""
+        fields = self.transactions.fields
+        several = [self.relations.group_of_field[number] for number, field in enumerate(fields) if _holds_several(field)]
+        return np.where(np.isin(self.group_of_item, several), len(fields) + np.arange(len(self.allowed)), self.group_of_item)
+
+    def problem(self, min_count: int, max_length: int | None, budget: int) -> Problem:
+        groups = self.search_groups if len(np.unique(self.search_groups)) < len(self.allowed) else None
+        return Problem(self.transactions, min_count, max_length, budget, self.allowed, groups)
+
+    def unrelated(self, sets: Ragged) -> np.ndarray:
+        """Which sets join no two related fields. The search sees to that, except for fields that hold lists."""
+        keep, lengths = np.ones(len(sets), bool), sets.lengths
+        if not np.isin(self.search_groups[self.allowed], self.group_of_item).all() and self.relations.groups():
+            for shift in range(1, int(lengths.max(initial=0))):
+                rows = sets.row_numbers()
+                first, second = sets.values[:-shift], sets.values[shift:]
+                clash = (rows[:-shift] == rows[shift:]) & (self.group_of_item[first] == self.group_of_item[second])
+                keep[rows[shift:][clash & (self.transactions.field_of_item[first] != self.transactions.field_of_item[second])]] = False
+        return keep
+
+    def describe(self) -> list[str]:
+        fields = self.transactions.fields
+        sentences = []
+        if groups := ["{" + ", ".join(fields[number].name for number in group) + "}" for group in self.relations.groups()]:
+            sentences.append(f"These columns describe the same thing, so no pattern joins them: {listed(groups, 10)}.")
+        if self.skipped:
+            columns = "; ".join(f"{listed(names)} ({why})" for why, names in self.skipped.items())
+            sentences.append(f"Not searched: {columns}.")
+        return sentences
+
+
+def mine_within(problem: Problem, miner: Miner, lengths: list[int]) -> tuple[Found, int]:
+    """Mine up to the first of these lengths whose itemsets fit the budget, and say which that was."""
+    for length in lengths:
+        try:
+            return miner.mine(problem.with_length(length)), length
+        except BudgetError:
+            if length == lengths[-1]:
+                raise
+    raise ValueError("no lengths were given")
+
+
+def was_named(field: Field, transactions: Transactions) -> bool:
+    names = as_list(transactions.origin.settings.get("columns"))
+    return squashed(field.column) in {squashed(part) for name in names for part in (name, *name.split(","))}
+
+
+def _is_side_date(field: Field, transactions: Transactions) -> bool:
+    main = {transactions.roles.get("time"), transactions.roles.get("clock")}
+    return field.kind in ("date", "time") and field.column not in main and not was_named(field, transactions)
+
+
+def _is_no_answer(field: Field, value: str) -> bool:
+    """A code for "unknown" that reading kept, such as sex X. Two of them together are not a pattern."""
+    coded = value.upper() in ("X", "U") and hints(field.column, "demographic")
+    return field.kind == "category" and (coded or bool(_NO_ANSWER.fullmatch(value)))
+
+
+def _holds_several(field: Field) -> bool:
+    return isinstance(field.codes, Ragged) and (field.kind in ("multi", "basket") or (field.codes.lengths > 1).mean() > 0.02)
+
+
+def has_words(value: str) -> bool:
+    return bool(re.search(r"[^\W\d_]{3}", value))
+
+
+def _synonyms(relations: Relations, allowed: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """Of items that name nearly the same records, all but the one that reads best: words, then the broader column."""
+    fields, owner = relations.transactions.fields, relations.transactions.field_of_item
+    values = [value for field in fields for value in field.values]
+    item, other, inside, covered = relations.overlaps
+    twins = (np.minimum(inside, covered) >= _SAME_RECORDS) & allowed[item] & allowed[other]
+
+    def preference(number: int) -> tuple[bool, bool, int, int]:
+        return not wanted[number], not has_words(values[number]), round(np.log2(len(fields[owner[number]].values))), number
+
+    dropped = np.zeros(len(allowed), bool)
+    pairs = zip(item[twins].tolist(), other[twins].tolist(), strict=True)
+    for better, worse in sorted((pair for pair in pairs if preference(pair[0]) < preference(pair[1])), key=lambda pair: preference(pair[0])):
+        dropped[worse] |= not dropped[better] and not wanted[worse]
+    return dropped

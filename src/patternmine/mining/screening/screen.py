@@ -1,0 +1,121 @@
+"""The screening recipe from end to end: candidates, tests, then one line for each finding."""
+
+from collections import Counter as Tally
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from patternmine.data.transactions import Transactions
+from patternmine.mining.problem import Found
+from patternmine.mining.screening import redundancy
+from patternmine.mining.screening.scope import Scope, mine_within
+from patternmine.mining.screening.significance import KnownCounter, Tested, log_critical_values, test_itemsets
+from patternmine.mining.search import Miner
+from patternmine.mining.splits import Demands, Splits, narrowed
+from patternmine.mining.subsets import recount
+from patternmine.mining.terms import holds_each
+from patternmine.numeric.ordering import descending, unique_rows
+from patternmine.numeric.ragged import Ragged
+from patternmine.runtime import progress
+
+FEWEST_RECORDS = 10
+LONGEST = 4
+MOST_CANDIDATES = 3_000_000
+"""Past this many itemsets, and unless the user chose a length, only shorter rules are searched."""
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    min_count: int
+    max_length: int | None
+    demands: Demands
+    muted: list[list[np.ndarray]]
+    """A rule is muted if it holds an item from each mask of one entry."""
+    miner: Miner
+    budget: int
+
+
+@dataclass(frozen=True, eq=False)
+class Screened:
+    """The rules that passed, best first, with their textbook counts in `splits`."""
+
+    tested: Tested
+    splits: Splits
+    scope: Scope
+    longest: int
+    candidates: int
+    set_aside: Tally[str]
+
+
+def screen(transactions: Transactions, request: Request) -> Screened:
+    demands, set_aside = request.demands, Tally[str]()
+    scope = Scope.of(transactions, np.any([np.zeros(len(transactions.labels), bool), *demands.required], axis=0))
+    budget = request.budget if request.max_length else min(request.budget, MOST_CANDIDATES)
+    problem = scope.problem(request.min_count, None, budget)
+    lengths = [request.max_length] if request.max_length else list(range(LONGEST, 1, -1))
+    found, longest = mine_within(narrowed(problem, demands), request.miner, lengths)
+    found = found.take(np.flatnonzero((found.sets.lengths > 1) & holds_each(found.sets, demands.required) & scope.unrelated(found.sets)))
+    candidates = len(found.counts)
+    found = _across_columns(found, scope)
+    set_aside["one column"] = candidates - len(found.counts)
+
+    progress.report("Testing rules")
+    known, critical = KnownCounter(problem), log_critical_values(transactions, request.min_count, longest)
+    parts = []
+    for length in np.unique(found.sets.lengths):
+        rows = np.flatnonzero(found.sets.lengths == length)
+        parts += test_itemsets(found.sets.matrix(rows, length), found.counts[rows], known, critical[length], set_aside)
+    tested = Tested.concatenate(parts)
+    passed = len(_one_per_itemset(tested, tested.counts))
+    set_aside["chance"] -= passed
+
+    pool = Ragged.concatenate([tested.antecedents, tested.consequent_sets])
+    numbers = np.arange(len(tested))
+    splits = Splits(Found(pool, recount(pool, known.counter)), numbers, numbers + len(tested), tested.counts)
+    rows = _as_demanded(splits, demands, len(transactions))
+    rows = rows[_one_per_itemset(tested.take(rows), (splits.counts / splits.pool.counts[splits.antecedents])[rows])]
+    rows = rows[descending(tested.take(rows).scores)]
+    set_aside["thresholds"] = passed - len(rows)
+
+    progress.report("Comparing rules")
+    tables = redundancy.Tables(transactions, pool.values)
+    for why, test in (
+        ("muted", lambda rules: np.any([np.zeros(len(rules), bool), *(holds_each(rules.itemsets, masks) for masks in request.muted)], axis=0)),
+        ("broader", lambda rules: redundancy.covered_by_broader(rules, scope, tables, critical)),
+        ("echo", lambda rules: redundancy.echoes(rules, scope, tables)),
+    ):
+        unwanted = test(tested.take(rows))
+        rows, set_aside[why] = rows[~unwanted], int(unwanted.sum())
+    return Screened(tested.take(rows), splits.take(rows), scope, longest, candidates, set_aside)
+
+
+def _across_columns(found: Found, scope: Scope) -> Found:
+    """Without itemsets inside one column, such as two codes of one cell, unless there is no other column to search."""
+    fields = scope.transactions.fields
+    names = [field.column for field in fields]
+    column_of = np.array([names.index(name) for name in names], np.int32)[scope.transactions.field_of_item]
+    if len(np.unique(column_of[scope.allowed])) <= 1 or not len(found.counts):
+        return found
+    columns, starts = column_of[found.sets.values], found.sets.offsets[:-1]
+    mixed = np.minimum.reduceat(columns, starts) != np.maximum.reduceat(columns, starts)
+    loose_items = np.array([field.kind == "basket" for field in fields])[columns[starts]]
+    return found.take(np.flatnonzero(mixed | loose_items))
+
+
+def _as_demanded(splits: Splits, demands: Demands, records: int) -> np.ndarray:
+    left, right = splits.pool.counts[splits.antecedents], splits.pool.counts[splits.consequents]
+    meets = demands.thresholds.confident(splits.counts, left) & demands.thresholds.lifted(splits.counts, left, right, records)
+    return np.flatnonzero(meets & demands.on_sides(splits))
+
+
+def _one_per_itemset(tested: Tested, merit: np.ndarray) -> np.ndarray:
+    """For each itemset, the position of its rule with the most merit."""
+    itemsets, order = tested.itemsets, descending(merit)
+    padded = np.zeros((len(tested), int(itemsets.lengths.max(initial=1))), np.int64)
+    padded[np.arange(padded.shape[1]) < itemsets.lengths[:, None]] = itemsets.values + 1
+    itemset_of = unique_rows(np.sort(padded, axis=1))[1]
+    return order[np.unique(itemset_of[order], return_index=True)[1]]
+
+
+def with_fewer_records(request: Request, share: float) -> Request:
+    return replace(request, min_count=max(FEWEST_RECORDS, int(np.ceil(request.min_count * share))))

@@ -1,0 +1,52 @@
+"""Items and rules in plain words."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from patternmine.data.fields import Field
+from patternmine.mining.screening.scope import Scope, has_words
+from patternmine.runtime.words import listed, percent
+
+
+class Wording:
+    def __init__(self, scope: Scope) -> None:
+        self._transactions, self._ancestors = scope.transactions, scope.relations.ancestors
+        self._values = [value for field in scope.transactions.fields for value in field.values]
+
+    def _field(self, item: int) -> Field:
+        return self._transactions.fields[self._transactions.field_of_item[item]]
+
+    def _when(self, item: int) -> str:
+        """ "at night" or "on Saturdays" for a part of a date, and nothing for other items."""
+        field, value, roles = self._field(item), self._values[item], self._transactions.roles
+        if not field.part:
+            return ""
+        phrase = {"month": f"in {value}", "weekday": f"on {value}s"}.get(field.part) or ("at night" if value == "night" else f"in the {value}")
+        return phrase if field.column in (roles.get("time"), roles.get("clock")) else f"{phrase} by {field.column}"
+
+    def _clause(self, item: int) -> str:
+        field, value = self._field(item), self._values[item]
+        if field.kind in ("basket", "flag"):
+            return f"{value} is present"
+        # A bare code means little, so it is followed by the narrowest named thing that it belongs to.
+        named = [other for other in self._ancestors.get(item, ()) if has_words(self._values[other])]
+        if named and not has_words(value) and field.kind != "number":
+            value += f" ({self._values[min(named, key=lambda other: self._transactions.item_counts[other])]})"
+        return f"{field.column} {'includes' if field.kind == 'multi' else 'is'} {value}"
+
+    def conditions(self, items: Sequence[int] | np.ndarray) -> str:
+        """ "Where premises is bar, at night" """
+        ordered = sorted(map(int, items))
+        clauses = [self._clause(item) for item in ordered if not self._when(item)]
+        times = " ".join(filter(None, map(self._when, ordered)))
+        text = ", ".join(filter(None, [f"where {listed(clauses, 99)}" * bool(clauses), times]))
+        return text[:1].upper() + text[1:]
+
+    def outcome(self, item: int, share: str) -> str:
+        """`share` is a phrase such as "84 of 89 records (94%)"."""
+        return f"{share} are {self._when(item)}" if self._when(item) else f"{self._clause(item)} in {share}"
+
+    def rule(self, antecedents: np.ndarray, consequent: int, count: int, of: int, usually: float) -> str:
+        share = f"{count:,} of {of:,} records ({percent(count / of)})"
+        return f"{self.conditions(antecedents)}, {self.outcome(consequent, share)}; usually {percent(usually)}."

@@ -1,0 +1,133 @@
+"""Test candidate rules: productive by Fisher's test at Webb's layered critical values, and with an effect that matters."""
+
+import itertools
+from collections import Counter as Tally
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
+
+from patternmine.data.fields import Field
+from patternmine.data.transactions import Transactions
+from patternmine.mining.counter import Counter
+from patternmine.mining.problem import Problem
+from patternmine.mining.subsets import count_rows
+from patternmine.numeric.ragged import Ragged
+from patternmine.numeric.statistics import log_fisher, surprise, wilson_interval
+
+ALPHA = 0.05
+LEAST_EFFECT = 1.2
+
+
+@dataclass(frozen=True, eq=False)
+class Tested:
+    """Rules with one consequent. The `known_` counts are of records in which all the rule's columns are known."""
+
+    antecedents: Ragged
+    consequents: np.ndarray
+    counts: np.ndarray
+    known_antecedent: np.ndarray
+    known_consequent: np.ndarray
+    known_records: np.ndarray
+    best_general: np.ndarray
+    log_p: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    @classmethod
+    def concatenate(cls, parts: list["Tested"]) -> "Tested":
+        arrays = [np.concatenate([np.empty(0, np.int64), *(getattr(part, each.name) for part in parts)]) for each in fields(cls)[1:]]
+        return cls(Ragged.concatenate([part.antecedents for part in parts]), *arrays)
+
+    def take(self, rows: np.ndarray) -> "Tested":
+        return Tested(*(getattr(self, each.name).take(rows) for each in fields(self)))
+
+    @property
+    def consequent_sets(self) -> Ragged:
+        return Ragged.from_matrix(self.consequents[:, None])
+
+    @property
+    def itemsets(self) -> Ragged:
+        """The antecedents, then the consequent."""
+        return self.antecedents.beside(self.consequent_sets)
+
+    @property
+    def scores(self) -> np.ndarray:
+        return surprise(self.counts, self.known_antecedent * self.best_general)
+
+
+def stands_out(both: np.ndarray, left: np.ndarray, rate: np.ndarray) -> np.ndarray:
+    """Whether even the lower bound of a confidence is well above a rate."""
+    return wilson_interval(both, left)[0] >= LEAST_EFFECT * rate
+
+
+def log_critical_values(transactions: Transactions, min_count: int, longest: int) -> np.ndarray:
+    """By rule length: 5% shared among the lengths, then among all the rules that the frequent items could form."""
+    itemsets = np.zeros(longest + 1)
+    itemsets[0] = 1
+    for field in transactions.fields:
+        frequent = int(np.count_nonzero(field.counts >= min_count))
+        for choices in [1] * frequent if isinstance(field.codes, Ragged) else [frequent]:
+            itemsets[1:] += choices * itemsets[:-1].copy()
+    return np.log(ALPHA / (max(1, longest - 1) * np.maximum(itemsets * np.arange(longest + 1), 1)))
+
+
+class KnownCounter:
+    """Counts parts of itemsets among the records where the whole itemset's columns are known.
+
+    "This column is known" is made an item, so these are ordinary counts and use the ordinary kernels.
+    """
+
+    def __init__(self, problem: Problem) -> None:
+        transactions = problem.transactions
+        used = np.unique(transactions.field_of_item[problem.items])
+        partial = [number for number in used if not transactions.fields[number].known.all()]
+        masks = [np.ones(len(transactions), bool), *(transactions.fields[number].known for number in partial)]
+        markers = [Field("", "flag", [""], mask.astype(np.int8) - 1) for mask in masks]
+        marker_of_field = np.full(len(transactions.fields), len(problem.rank_of))
+        marker_of_field[partial] += np.arange(1, len(masks), dtype=np.int64)
+        self._marker_of = marker_of_field[transactions.field_of_item].astype(np.int32)
+        allowed = np.append(problem.rank_of >= 0, np.ones(len(markers), bool))
+        self.counter = Counter(Problem(replace(transactions, fields=(*transactions.fields, *markers)), problem.min_count, allowed=allowed))
+
+    def count(self, itemsets: np.ndarray, dropped: list[tuple[int, ...]]) -> np.ndarray:
+        """A row of counts for each choice of positions to drop."""
+        parts = np.tile(itemsets.astype(np.int32), (len(dropped), 1, 1))
+        for part, positions in zip(parts, dropped, strict=True):
+            part[:, positions] = self._marker_of[part[:, positions]]
+        return count_rows(parts.reshape(-1, itemsets.shape[1]), self.counter).reshape(len(dropped), -1)
+
+
+def test_itemsets(itemsets: np.ndarray, counts: np.ndarray, known: KnownCounter, log_critical: float, set_aside: Tally[str]) -> list[Tested]:
+    """For itemsets of one length, the rules that pass, in a part for each position of the consequent."""
+    length, total = itemsets.shape[1], len(itemsets)
+    positions = range(length)
+    one_less = known.count(itemsets, [(at,) for at in positions])
+    pairs = list(itertools.combinations(positions, 2))
+    two_less = dict(zip(pairs, known.count(itemsets, list(pairs)), strict=True))
+    two_less |= {pair[::-1]: values for pair, values in two_less.items()}
+    parts, strong = [], np.zeros(total, bool)
+    for then in positions:
+        others = [at for at in positions if at != then]
+        best = np.max([one_less[at] / two_less[at, then] for at in others], axis=0)
+        rows = np.flatnonzero(stands_out(counts, one_less[then], best))
+        strong[rows] = True
+        log_p = np.max([log_fisher(counts[rows], one_less[then][rows], one_less[at][rows], two_less[at, then][rows]) for at in others], axis=0)
+        rows, log_p = rows[log_p <= log_critical], log_p[log_p <= log_critical]
+        generals = [dropped for size in range(1, length) for dropped in itertools.combinations(others, size)]
+        with_it = known.count(itemsets[rows], list(generals))
+        without = known.count(itemsets[rows], [(*dropped, then) for dropped in generals])
+        tested = Tested(
+            Ragged.from_matrix(itemsets[rows][:, others]),
+            itemsets[rows, then],
+            counts[rows],
+            one_less[then][rows],
+            with_it[-1],
+            without[-1],
+            (with_it / without).max(axis=0),
+            log_p,
+        )
+        parts.append(tested.take(np.flatnonzero(stands_out(tested.counts, tested.known_antecedent, tested.best_general))))
+    set_aside["weak"] += total - int(strong.sum())
+    set_aside["chance"] += int(strong.sum())
+    return parts

@@ -1,0 +1,96 @@
+"""Items and columns as users name them, and the demands that they make of a rule's two sides."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from patternmine.data.meaning.names import squashed
+from patternmine.data.options import Names, as_list
+from patternmine.data.transactions import Transactions
+from patternmine.numeric.ragged import Ragged
+from patternmine.runtime.errors import UsageError, not_found
+
+
+def find_term(term: str, transactions: Transactions) -> tuple[str, np.ndarray]:
+    """The column that a term is about, and its items: one for `column=value`, and all for a column's name."""
+    labels, fields = transactions.labels, transactions.fields
+
+    def fold(text: str) -> str:
+        return "=".join(" ".join(part.split()) for part in text.casefold().split("=", 1))
+
+    for same in (str, fold):
+        if items := [item for item, label in enumerate(labels) if same(label) == same(term)]:
+            field = fields[transactions.field_of_item[items[0]]]
+            return (term if field.kind in ("basket", "flag") else field.name), np.array(items)
+    owners = [number for number, field in enumerate(fields) if field.column and squashed(term) in (squashed(field.column), squashed(field.name))]
+    if owners and "=" not in term:
+        return fields[owners[0]].column, np.flatnonzero(np.isin(transactions.field_of_item, owners))
+    raise not_found("item or encoded column", term, [*dict.fromkeys(field.column for field in fields if field.column), *labels])
+
+
+def find_terms(terms: Names | None, transactions: Transactions) -> list[tuple[str, np.ndarray]]:
+    """Each term may be several with commas between, unless an item itself is spelled so."""
+    found = []
+    for term in map(str, as_list(terms)):
+        try:
+            found.append(find_term(term, transactions))
+        except UsageError as whole:
+            try:
+                found += [find_term(part.strip(), transactions) for part in term.split(",")]
+            except UsageError:
+                raise whole from None
+    return found
+
+
+def item_mask(terms: Sequence[tuple[str, np.ndarray]], transactions: Transactions) -> np.ndarray:
+    mask = np.zeros(len(transactions.labels), bool)
+    for _, items in terms:
+        mask[items] = True
+    return mask
+
+
+def find_mutes(mute: str | Sequence[Names] | None, transactions: Transactions) -> list[list[np.ndarray]]:
+    """An entry is a term, or several that must all be in a rule: a list, or one text with " + " between them.
+
+    A weekly job's list may name a value that this week's data lacks, so only a wrong column is an error.
+    """
+    entries = []
+    for entry in [mute] if isinstance(mute, str) else mute or ():
+        masks = []
+        for term in entry.split(" + ") if isinstance(entry, str) else entry:
+            try:
+                masks.append(item_mask([find_term(term, transactions)], transactions))
+            except UsageError:
+                if any(field.kind != "basket" for field in transactions.fields):
+                    find_term(term.split("=")[0], transactions)
+                masks.append(item_mask([], transactions))
+        entries.append(masks)
+    return entries
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    """What one side of a rule must hold and must not. Terms of one column are alternatives; other columns all apply."""
+
+    required: list[np.ndarray]
+    barred: np.ndarray
+
+    @classmethod
+    def of(cls, required: Names | None, barred: Names | None, transactions: Transactions) -> "Side":
+        terms = find_terms(required, transactions)
+        columns = dict.fromkeys(column for column, _ in terms)
+        masks = [item_mask([term for term in terms if term[0] == column], transactions) for column in columns]
+        return cls(masks, item_mask(find_terms(barred, transactions), transactions))
+
+    @property
+    def free(self) -> bool:
+        return not self.required and not self.barred.any()
+
+    def accepts(self, sets: Ragged) -> np.ndarray:
+        return holds_each(sets, self.required) & (sets.sums(self.barred) == 0)
+
+
+def holds_each(sets: Ragged, masks: Sequence[np.ndarray]) -> np.ndarray:
+    """Which sets hold an item of every mask."""
+    return np.all([np.ones(len(sets), bool), *(sets.sums(mask) > 0 for mask in masks)], axis=0)

@@ -1,0 +1,60 @@
+"""Thresholds, checked once and held exactly. Equal passes."""
+
+import math
+import numbers
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from patternmine.numeric.exact import Number, at_least, to_fraction
+from patternmine.runtime.errors import UsageError
+
+
+def whole_number(flag: str, value: Any, least: int = 1) -> int:
+    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not least <= value < 2**62 or value % 1:  # type: ignore[operator]
+        raise UsageError(f"{flag} must be a whole number from {least} up, not {value!r}.")
+    return int(value)  # type: ignore[call-overload]
+
+
+def optional_whole_number(flag: str, value: Any, least: int = 1) -> int | None:
+    return None if value is None else whole_number(flag, value, least)
+
+
+def fraction(flag: str, value: Number, most: int | None = 1) -> Fraction:
+    try:
+        exact = to_fraction(value)
+    except (ValueError, ZeroDivisionError):
+        exact = Fraction(-1)
+    if exact < 0 or (most is not None and exact > most):
+        wanted = "a share between 0 and 1, such as 0.05 or 5%" if most else "a number from 0 up"
+        raise UsageError(f"{flag} must be {wanted}, not {value}.")
+    return exact
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    support: Fraction | None
+    count: int | None
+    confidence: Fraction = Fraction(0)
+    lift: Fraction = Fraction(0)
+
+    @classmethod
+    def of(cls, support: Number | None, count: int | None, confidence: Number = 0, lift: Number = 0) -> "Thresholds":
+        share = None if support is None else fraction("--min-sup", support)
+        if share == 0:
+            raise UsageError("--min-sup must be above 0, such as 0.05 or 5%. For a number of records, use --min-count.")
+        return cls(share, optional_whole_number("--min-count", count), fraction("--min-conf", confidence), fraction("--min-lift", lift, None))
+
+    def min_count(self, records: int) -> int | None:
+        """The fewest records that meet both the share and the count; None where neither was given."""
+        if self.support is None and self.count is None:
+            return None
+        return max(math.ceil((self.support or 0) * records), self.count or 1)
+
+    def confident(self, both: np.ndarray, antecedent: np.ndarray) -> np.ndarray:
+        return at_least(both, antecedent, self.confidence)
+
+    def lifted(self, both: np.ndarray, antecedent: np.ndarray, consequent: np.ndarray, records: int) -> np.ndarray:
+        return at_least(both * records, antecedent * consequent, self.lift)

@@ -1,0 +1,57 @@
+"""Sorting and indexing large arrays faster than the general routines do."""
+
+import numpy as np
+
+
+def descending(values: np.ndarray) -> np.ndarray:
+    """A stable order from the largest value down, with NaN last.
+
+    A vectorised sort of each value's leading bits, packed with its position, leaves little for the exact sort to do.
+    """
+    keys = np.where(np.isnan(values), np.inf, -values.astype(np.float64)) + 0.0
+    bits = keys.view(np.int64)
+    packed = bits ^ ((bits >> 63) & np.int64(2**63 - 1))
+    low = np.int64((1 << len(values).bit_length()) - 1)
+    packed &= ~low
+    packed |= np.arange(len(values))
+    packed.sort()
+    packed &= low
+    keys = keys[packed]
+    return packed if (keys[1:] >= keys[:-1]).all() else packed[np.argsort(keys, kind="stable")]
+
+
+def unique_rows(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct rows of a matrix of small non-negative integers, sorted, and each row's place among them."""
+    width, keys, span = int(matrix.max(initial=0)) + 1, np.zeros(len(matrix), np.int64), 1
+    for column in matrix.T:
+        if span * width >= 2**62:
+            keys, span = np.unique(keys, return_inverse=True)[1], len(matrix)
+        keys, span = keys * width + column, span * width
+    distinct, inverse = np.unique(keys, return_inverse=True)
+    example = np.empty(len(distinct), np.int64)
+    example[inverse] = np.arange(len(matrix))
+    return matrix[example], inverse
+
+
+class KeyIndex:
+    """Finds the position of keys that are known to be present. The keys must be distinct and evenly spread."""
+
+    def __init__(self, keys: np.ndarray) -> None:
+        self._order = np.argsort(keys)
+        self._keys = keys[self._order]
+        self.distinct = bool((self._keys[1:] != self._keys[:-1]).all())
+        bits = (2 * len(keys)).bit_length() + 1
+        self._shift = np.uint64(64 - bits)
+        self._first = np.empty(1 << bits, np.int32)
+        self._first[self._buckets(self._keys)[::-1]] = np.arange(len(keys))[::-1]
+
+    def _buckets(self, keys: np.ndarray) -> np.ndarray:
+        return (keys >> self._shift).view(np.int64)
+
+    def find(self, keys: np.ndarray) -> np.ndarray:
+        places = self._first.take(self._buckets(keys)).astype(np.int64)
+        missed = np.flatnonzero(self._keys.take(places) != keys)
+        while len(missed):
+            places[missed] += 1
+            missed = missed[self._keys[places[missed]] != keys[missed]]
+        return self._order.take(places)

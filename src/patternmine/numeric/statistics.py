@@ -1,0 +1,46 @@
+"""Tests and intervals on counts, over arrays. They avoid scipy.stats, which takes longer to import than a small job."""
+
+import numpy as np
+
+_Z_95 = 1.959963984540054
+
+
+def wilson_interval(hits: np.ndarray, trials: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The 95% interval of a share (Wilson, 1927)."""
+    trials = np.maximum(trials, 1)
+    centre = hits + _Z_95**2 / 2
+    spread = _Z_95 * np.sqrt(hits * (1 - hits / trials) + _Z_95**2 / 4)
+    return ((centre - spread) / (trials + _Z_95**2)).clip(0, hits / trials), ((centre + spread) / (trials + _Z_95**2)).clip(hits / trials, 1)
+
+
+def log_fisher(both: np.ndarray, left: np.ndarray, right: np.ndarray, total: np.ndarray | int) -> np.ndarray:
+    """The log of the one-sided Fisher p-value: the chance of an overlap of `both` or more between two random sets."""
+    both, left, right, total = (np.array(each, np.float64, ndmin=1) for each in np.broadcast_arrays(both, left, right, total))
+    # The terms fall away from the mean, so below it the other tail is summed: overlap with the complement of `right`.
+    low = both * total < left * right
+    tail = _log_upper_tail(np.where(low, left - both + 1, both), left, np.where(low, total - right, right), total)
+    with np.errstate(divide="ignore"):
+        return np.where(low, np.log1p(-np.exp(tail)), tail)
+
+
+def _log_upper_tail(both: np.ndarray, left: np.ndarray, right: np.ndarray, total: np.ndarray) -> np.ndarray:
+    from scipy.special import gammaln
+
+    def log_choose(size: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+        return gammaln(size + 1) - gammaln(chosen + 1) - gammaln(size - chosen + 1)
+
+    first = log_choose(right, both) + log_choose(total - right, left - both) - log_choose(total, left)
+    sums, rows = np.ones(len(both)), np.flatnonzero(both < np.minimum(left, right))
+    overlap, terms = both[rows], np.ones(len(rows))
+    while len(rows):
+        one, other = left[rows], right[rows]
+        terms *= (one - overlap) * (other - overlap) / ((overlap + 1) * (total[rows] - one - other + overlap + 1))
+        sums[rows] += terms
+        going = terms > 1e-16 * sums[rows]
+        rows, overlap, terms = rows[going], overlap[going] + 1, terms[going]
+    return np.minimum(first + np.log(sums), 0)
+
+
+def surprise(observed: np.ndarray, expected: np.ndarray) -> np.ndarray:
+    """Poisson deviance, halved: it grows with both the size of an excess and the number of cases behind it."""
+    return observed * np.log(observed / expected) - (observed - expected)

@@ -1,0 +1,1 @@
+"""What was understood of an input."""

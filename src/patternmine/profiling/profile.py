@@ -1,0 +1,156 @@
+"""`profile`: what was understood of each column, and why."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from patternmine.data.encoder import as_stored, column_fields
+from patternmine.data.fields import Field
+from patternmine.data.meaning.column import ITEM_KINDS, Column
+from patternmine.data.options import reading_from
+from patternmine.data.reader import read_unsettled
+from patternmine.data.records import Records
+from patternmine.data.transactions import Transactions
+from patternmine.profiling.config_writer import config_text
+from patternmine.profiling.problems import problems_in
+from patternmine.report.result import Result, Writer
+from patternmine.report.tables import Heading, Line, Section, Table
+from patternmine.runtime.errors import UsageError
+from patternmine.runtime.threads import limited_to, parallel_map
+from patternmine.runtime.words import counted, listed
+
+HEADINGS = {
+    "column": Heading("text", "The column, as its header spells it."),
+    "kind": Heading("text", "What it was read as."),
+    "missing": Heading("count", "Rows in which it is unknown."),
+    "missing_share": Heading("share", "Those as a share of all rows."),
+    "distinct": Heading("count", "Its different known values."),
+    "role": Heading("text", "Its job besides giving items: id, time, place or person."),
+    "why": Heading("text", "Why it was read so, and what reading changed."),
+    "problems": Heading("text", "Reasons not to take its values at face value."),
+    "problem": Heading("text", "A reason not to take the column's values at face value."),
+    "part": Heading("text", "The part of a date that the value is."),
+    "value": Heading("text", "A value as it becomes an item: a category, a range or a part of a date."),
+    "count": Heading("count", "Rows that hold it."),
+    "share": Heading("share", "Those as a share of all rows."),
+}
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Profile(Result):
+    kind = "profile"
+
+    columns: Table
+    values: Table
+    problems: Table
+    records: Records | None = None
+
+    def table_makers(self) -> Mapping[str, Callable[[], Table]]:
+        return {"profile": lambda: self.columns, "values": lambda: self.values, "problems": lambda: self.problems}
+
+    def view(self, top: int) -> list[Section]:
+        shown = self.columns.head(top).select(["column", "kind", "missing_share", "distinct", "why"])
+        names = [name.removesuffix("_share") for name in shown.headings]
+        lines = [Line("-", f"{row['column']}: {row['problem']}") for row in self.problems.data.to_pylist()]
+        return [Section(table=Table(shown.data.rename_columns(names), dict(zip(names, shown.headings.values(), strict=True)))), Section("Problems", lines=lines)]
+
+    @classmethod
+    def own_writers(cls) -> dict[str, Writer]:
+        return {".toml": _write_config}  # type: ignore[dict-item]
+
+
+def _write_config(profile: Profile, path: Path, table: str | None) -> None:
+    if profile.records is None:
+        raise UsageError("A config says how to read raw records, and this input is encoded already.")
+    path.write_text(config_text(profile.records, path.parent), encoding="utf-8")
+
+
+def profile(source: Any = None, *, jobs: int | None = None, **reading: Any) -> Profile:
+    """Each column's kind, missing share, values and quality problems. Save it as .toml for a config to edit."""
+    options = reading_from(**reading)
+    with limited_to(jobs):
+        stored = as_stored(source, options)
+        return _of_records(read_unsettled(source, options)) if stored is None else of_transactions(stored)
+
+
+def _of_records(records: Records) -> Profile:
+    columns = [records.table[name] for name in records.columns]
+    fields = parallel_map(lambda column: column_fields(column, records) if column.kind in ITEM_KINDS and not column.question else [], columns)
+    problems = parallel_map(problems_in, columns)
+    role_of = {name: role for role, name in records.roles.items()}
+    rows = [
+        {
+            "column": column.name,
+            "kind": column.kind,
+            "missing": len(records) - column.cells.known,
+            "distinct": _distinct(column),
+            "role": role_of.get(column.name),
+            "why": "; ".join([column.reason, *column.changes]),
+            "problems": " ".join(found) or None,
+        }
+        for column, found in zip(columns, problems, strict=True)
+    ]
+    findings = [f"{counted(len(records), 'row')} and {counted(len(columns), 'column')}.", records.incidents.note]
+    if records.roles:
+        findings.append(f"Roles: {listed((f'{name} ({role})' for role, name in records.roles.items()), 12)}.")
+    for first, second in (("lat", "lon"), ("x", "y")):
+        if first in records.roles and second in records.roles:
+            located = ~np.isnan(records[records.roles[first]].row_numbers() + records[records.roles[second]].row_numbers())
+            findings.append(f"{counted(int(located.sum()), 'located row')}, and {np.count_nonzero(~located):,} unlocated.")
+            break
+    pairs = [(column.name, problem) for column, found in zip(columns, problems, strict=True) for problem in found]
+    questions = [column.question for column in columns if column.question]
+    made = _assemble(rows, [field for own in fields for field in own], pairs, len(records), records)
+    made.findings, made.notes, made.records = list(filter(None, findings)), made.notes + questions, records
+    return made
+
+
+def _distinct(column: Column) -> int:
+    held = column.cells.counts > 0
+    if column.parts is not None:
+        return len(np.unique(column.parts.take(np.flatnonzero(held)).values))
+    if column.days is not None:
+        return len(np.unique((column.days * np.int64(1441) + (0 if column.minutes is None else column.minutes))[held]))
+    parsed = column.minutes if column.numbers is None else column.numbers
+    return len(column.cells.values.filter(held).unique()) if parsed is None else len(np.unique(parsed[held]))
+
+
+def of_transactions(transactions: Transactions) -> Profile:
+    """The fields of encoded records."""
+    rows = [
+        {"column": field.name or "items", "kind": field.kind, "missing": int(np.count_nonzero(~field.known)), "distinct": len(field.values)}
+        | {"role": None, "why": listed(field.values, 3), "problems": None}
+        for field in transactions.fields
+    ]
+    made = _assemble(rows, list(transactions.fields), [], len(transactions), transactions)
+    made.findings = [f"{counted(len(transactions), 'transaction')} with {counted(len(transactions.labels), 'item')}."]
+    return made
+
+
+def _assemble(rows: list[dict[str, Any]], fields: list[Field], problems: list[tuple[str, str]], size: int, source: Records | Transactions) -> Profile:
+    columns = {name: [row[name] for row in rows] for name in ("column", "kind", "missing", "distinct", "role", "why", "problems")}
+    counts = np.concatenate([np.empty(0, np.int64), *(field.counts for field in fields)])
+    owners = np.repeat(np.arange(len(fields)), [len(field.values) for field in fields])
+    # Categories go from the commonest down; ranges and dates keep their own order.
+    ranked = np.array([field.kind in ("category", "multi", "basket") for field in fields], bool)[owners]
+    order = np.lexsort((-counts * ranked, owners))
+    values = Table.of(
+        HEADINGS,
+        column=pa.array([field.column or "items" for field in fields], pa.string()).take(owners),
+        part=pa.array([field.part or None for field in fields], pa.string()).take(owners),
+        value=pa.array([value for field in fields for value in field.values], pa.string()).take(order),
+        count=counts[order],
+        share=counts[order] / max(1, size),
+    )
+    return Profile(
+        columns=Table.of(HEADINGS, **columns, missing_share=np.array(columns["missing"]) / max(1, size)),
+        values=values,
+        problems=Table.of(HEADINGS, column=[name for name, _ in problems], problem=[text for _, text in problems]),
+        notes=list(source.origin.notes),
+        provenance=source.origin.provenance() | {"records": size},
+        input_paths=source.origin.paths,
+    )

@@ -1,0 +1,103 @@
+"""The contract between analyses and writers."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import pyarrow as pa
+
+from patternmine.report.tables import Section, Table
+from patternmine.runtime import progress
+from patternmine.runtime.errors import UsageError, not_found
+from patternmine.runtime.files import PathLike, atomic_write
+from patternmine.runtime.stamps import stamp
+from patternmine.runtime.version import __version__
+from patternmine.runtime.words import listed
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Writer = Callable[["Result", Path, str | None], None]
+
+_WRITERS = {".csv": "csv_file", ".json": "json_file", ".parquet": "parquet_file", ".xlsx": "xlsx_file"}
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Result:
+    """What an analysis found: sentences, named tables (the first is the main one) and how it was made."""
+
+    kind: ClassVar[str]
+    version: ClassVar[int] = 1
+
+    findings: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    """How the input was read, and anything left out of it."""
+    provenance: dict[str, Any] = field(default_factory=dict)
+    input_paths: Sequence[str] = ()
+
+    def table_makers(self) -> Mapping[str, Callable[[], Table]]:
+        """Tables are made only when someone asks for them."""
+        raise NotImplementedError
+
+    def exported_tables(self) -> list[str]:
+        """The tables that a file of several holds unless one is asked for."""
+        return self.table_names
+
+    def view(self, top: int) -> list[Section]:
+        return [Section(table=self.table().head(top))]
+
+    @classmethod
+    def own_writers(cls) -> dict[str, Writer]:
+        """Formats that make sense for this analysis alone, by suffix."""
+        return {}
+
+    @property
+    def table_names(self) -> list[str]:
+        return list(self.table_makers())
+
+    def table(self, name: str | None = None) -> Table:
+        makers = self.table_makers()
+        if name is not None and name not in makers:
+            raise not_found("table", name, makers)
+        return makers[name or next(iter(makers))]()
+
+    def header(self) -> dict[str, Any]:
+        """What a file says of itself."""
+        provenance = self.provenance | {"version": __version__}
+        return stamp(self.kind, self.version) | {"findings": self.findings, "notes": self.notes, "provenance": provenance}
+
+    def to_arrow(self, table: str | None = None) -> pa.Table:
+        return self.table(table).data
+
+    def to_pandas(self, table: str | None = None) -> "pd.DataFrame":
+        """Lists of items are Python lists."""
+        plain = pa.concat_tables(self.table(table).batches())
+        lists = [column.name for column in plain.schema if pa.types.is_list(column.type)]
+        frame = plain.drop_columns(lists).to_pandas()
+        for name in lists:
+            frame[name] = plain[name].to_pylist()
+        return frame[plain.column_names]
+
+    @classmethod
+    def writer_for(cls, path: PathLike) -> Writer:
+        suffix, own = Path(path).suffix.lower(), cls.own_writers()
+        if suffix not in own and suffix not in _WRITERS:
+            raise UsageError(f"Cannot tell the format of {path}. The suffixes that -o knows here are {listed([*_WRITERS, *own])}.")
+        return own.get(suffix) or import_module(f"patternmine.report.writers.{_WRITERS[suffix]}").write
+
+    def save(self, path: PathLike, table: str | None = None) -> None:
+        """Write a file in the format that its suffix names. CSV and Parquet hold the main table, or `table`."""
+        write = self.writer_for(path)
+        progress.report("Writing")
+        with atomic_write(path, self.input_paths) as draft:
+            write(self, draft, table)
+
+    def __len__(self) -> int:
+        return len(self.table())
+
+    def __repr__(self) -> str:
+        from patternmine.report.writers.terminal import render
+
+        return render(self, top=10, width=100)

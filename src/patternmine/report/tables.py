@@ -1,0 +1,78 @@
+"""Tables and views as plain data. Analyses fill them, and writers know nothing else."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+Kind = Literal["text", "id", "items", "count", "share", "number", "p_value"]
+
+ITEM_JOINER = " | "
+"""Between the items of a list, in formats whose cells cannot hold one."""
+
+
+class Heading(NamedTuple):
+    kind: Kind
+    meaning: str
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    data: pa.Table
+    headings: Mapping[str, Heading]
+
+    @classmethod
+    def of(cls, headings: Mapping[str, Heading], **columns: Any) -> "Table":
+        """From arrays or lists. `headings` may describe more columns than are given."""
+        types = {"text": pa.string(), "id": pa.string(), "items": pa.list_(pa.string()), "count": pa.int64()}
+        arrays = {
+            name: values
+            if isinstance(values, pa.Array | pa.ChunkedArray)
+            else pa.array(values, types.get(headings[name].kind, pa.float64()))
+            for name, values in columns.items()
+        }
+        return cls(pa.table(arrays), {name: headings[name] for name in columns})
+
+    def __len__(self) -> int:
+        return len(self.data)
+
+    def select(self, names: Sequence[str]) -> "Table":
+        return Table(self.data.select(names), {name: self.headings[name] for name in names})
+
+    def head(self, rows: int) -> "Table":
+        return Table(self.data.slice(0, rows), self.headings)
+
+    def batches(self, rows: int = 65536) -> Iterator[pa.Table]:
+        """Pieces with labels as plain strings, so that no file carries values which its rows do not use."""
+        schema = pa.schema([(name, _plain(column.type)) for name, column in zip(self.data.column_names, self.data.columns, strict=True)])
+        for start in range(0, max(1, len(self)), rows):
+            yield self.data.slice(start, rows).cast(schema)
+
+
+def _plain(kind: pa.DataType) -> pa.DataType:
+    if pa.types.is_list(kind) or pa.types.is_large_list(kind):
+        return pa.list_(pa.string())
+    return pa.string() if pa.types.is_dictionary(kind) else kind
+
+
+def joined(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    return pc.binary_join(column, ITEM_JOINER) if pa.types.is_list(column.type) else column
+
+
+class Line(NamedTuple):
+    label: str
+    text: str
+    detail: str = ""
+    warning: str = ""
+    depth: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Section:
+    """A part of the short view that a terminal shows: a small table, or numbered sentences."""
+
+    title: str = ""
+    table: Table | None = None
+    lines: Sequence[Line] = field(default_factory=list)

@@ -1,0 +1,39 @@
+"""CSV that a spreadsheet can open without running anything."""
+
+from pathlib import Path
+from typing import IO
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from patternmine.report.result import Result
+from patternmine.report.tables import Table, joined
+from patternmine.runtime import progress
+
+
+def write(result: Result, path: Path, table: str | None) -> None:
+    with path.open("wb") as file:
+        write_stream(result.table(table), file)
+
+
+def write_stream(table: Table, stream: IO[bytes]) -> None:
+    done = 0
+    for batch in table.batches():
+        progress.report("Writing", done, len(table))
+        safe = pa.table([_as_text(joined(column)) for column in batch.columns], batch.column_names)
+        text = pa.BufferOutputStream()
+        pyarrow.csv.write_csv(safe, text, pyarrow.csv.WriteOptions(include_header=not done))
+        stream.write(text.getvalue())
+        done += len(batch)
+
+
+def _as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """An apostrophe goes before text that a spreadsheet would take for a formula."""
+    if not pa.types.is_string(column.type):
+        return column
+    risky = pc.match_substring_regex(column, r"^(\s*[=+@-]|[\t\r])")
+    if not pc.any(risky).as_py():
+        return column
+    risky = pc.and_not(risky, pc.match_substring_regex(column, r"^-\d+(\.\d+)?$"))
+    return pc.if_else(risky, pc.binary_join_element_wise("'", column, ""), column)

@@ -1,0 +1,62 @@
+"""The short view of a result, made to read well at 80 columns."""
+
+import io
+
+from rich import box
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table as RichTable
+from rich.text import Text
+
+from patternmine.report.display import printable, show
+from patternmine.report.result import Result
+from patternmine.report.tables import Line, Section, Table
+
+
+def render(result: Result, top: int, width: int, colour: bool = False, table: str | None = None) -> str:
+    """The findings, then the first `top` rows of the result's own view or of a named table."""
+    out = io.StringIO()
+    console = Console(file=out, width=width, force_terminal=colour, force_jupyter=False, markup=False, emoji=False, highlight=False)
+    for finding in result.findings:
+        console.print(Text(printable(finding)))
+    whole = result.table(table) if table else None
+    sections = result.view(top) if whole is None else [Section(table=whole.head(top))]
+    for section in sections:
+        if section.lines or (section.table is not None and len(section.table)):
+            console.print()
+            if section.title:
+                console.print(Text(printable(section.title), "bold"))
+            if section.table is not None:
+                console.print(_table(section.table))
+            for line in section.lines:
+                console.print(_line(line))
+    total = len(result if whole is None else whole)
+    if total > top:
+        console.print(Text(f"\nShowing {top:,} of {total:,}. --top shows more, and -o writes them all.", "dim"))
+    return "\n".join(line.rstrip() for line in out.getvalue().splitlines())
+
+
+def _table(table: Table) -> RichTable:
+    drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    columns = [[show(value, heading.kind) for value in table.data[name].to_pylist()] for name, heading in table.headings.items()]
+    for name, heading in table.headings.items():
+        words = heading.kind in ("text", "items", "id")
+        drawn.add_column(Text(name), justify="left" if words else "right", overflow="fold", no_wrap=not words)
+    tall = any("\n" in cell or len(cell) > 28 for column in columns for cell in column) and "items" in (h.kind for h in table.headings.values())
+    drawn.leading = int(tall)
+    for cells in zip(*columns, strict=True):
+        drawn.add_row(*map(Text, cells))
+    return drawn
+
+
+def _line(line: Line) -> Padding:
+    text = Text(printable(line.text))
+    if line.detail:
+        text.append(" " + printable(line.detail), "dim")
+    if line.warning:
+        text.append("\nCaution: " + printable(line.warning), "bold")
+    grid = RichTable.grid(padding=(0, 1))
+    grid.add_column(justify="right", min_width=4, no_wrap=True)
+    grid.add_column(overflow="fold")
+    grid.add_row(Text(printable(line.label)), text)
+    return Padding(grid, (0, 0, 0, 4 * line.depth), expand=False)
