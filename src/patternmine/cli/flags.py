@@ -91,7 +91,9 @@ TRENDS = {
     "alpha": Flag("The chance of any false alarm (0.01).", metavar="SHARE"),
 }
 OUTPUT = {
-    "output": Flag("Write the result; the suffix picks the format. '-' is CSV on stdout.", Many, "PATH", ("-o", "--output")),
+    "output": Flag(
+        "Write the result; the suffix picks the format. '-' is CSV on stdout.", Many, "PATH", ("-o", "--output")
+    ),
     "table": Flag("The table to show and write, in place of the main one.", metavar="NAME"),
     "top": Flag("How many rows the terminal shows (20). Files are complete.", int, "N"),
 }

@@ -1,5 +1,6 @@
 """The commands, and how each way of ending becomes an exit code."""
 
+import gc
 import inspect
 import os
 import sys
@@ -16,7 +17,9 @@ from patternmine.runtime.version import __version__
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 
-_INPUTS = Annotated[list[str] | None, typer.Argument(metavar="[INPUT]...", help="Files, a folder, or - for standard input.")]
+_INPUTS = Annotated[
+    list[str] | None, typer.Argument(metavar="[INPUT]...", help="Files, a folder, or - for standard input.")
+]
 _COMMON = (flags.OUTPUT, flags.READING, flags.GENERAL)
 
 COMMANDS: dict[str, tuple[str, tuple[Mapping[str, Flag], ...]]] = {
@@ -27,9 +30,15 @@ COMMANDS: dict[str, tuple[str, tuple[Mapping[str, Flag], ...]]] = {
         "Find association rules, screened unless --all.\n\nWith no input: ./transactions.parquet, or else the built-in sample.",
         (flags.SUPPORT, flags.RULES, flags.PATTERNS, flags.SEARCH, *_COMMON),
     ),
-    "trends": ("Find what is new in the latest period, or in one group.", (flags.TRENDS, flags.SUPPORT, flags.PATTERNS, *_COMMON)),
+    "trends": (
+        "Find what is new in the latest period, or in one group.",
+        (flags.TRENDS, flags.SUPPORT, flags.PATTERNS, *_COMMON),
+    ),
     "outliers": ("Rank records by how far they break the usual patterns.", (flags.SUPPORT, *_COMMON)),
-    "sample": ("Write the synthetic sample into a folder.", (flags.SAMPLE, {name: flags.GENERAL[name] for name in ("seed", "quiet")})),
+    "sample": (
+        "Write the synthetic sample into a folder.",
+        (flags.SAMPLE, {name: flags.GENERAL[name] for name in ("seed", "quiet")}),
+    ),
 }
 
 
@@ -41,10 +50,12 @@ def _command(name: str, groups: tuple[Mapping[str, Flag], ...]) -> Callable[...,
     declared = {key: flag for group in groups for key, flag in group.items()}
 
     def run(inputs: list[str] | None, **values: Any) -> None:
-        from patternmine.cli.running import run_command
-
-        given = {key: value for key, value in values.items() if value is not None and value is not False and value != []}
+        given = {
+            key: value for key, value in values.items() if value is not None and value is not False and value != []
+        }
         try:
+            from patternmine.cli.running import run_command
+
             run_command(name, inputs or [], given, list(declared))
         except KeyboardInterrupt:
             say("Interrupted.")
@@ -52,7 +63,9 @@ def _command(name: str, groups: tuple[Mapping[str, Flag], ...]) -> Callable[...,
 
     parameters = [_parameter("inputs", _INPUTS, None)]
     for key, flag in declared.items():
-        option = typer.Option(*flag.names or ["--" + key.replace("_", "-")], help=flag.help, metavar=flag.metavar, show_default=False)
+        option = typer.Option(
+            *flag.names or ["--" + key.replace("_", "-")], help=flag.help, metavar=flag.metavar, show_default=False
+        )
         parameters.append(_parameter(key, Annotated[flag.type | None, option], None))
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
@@ -70,19 +83,25 @@ def _show_version(asked: bool) -> None:
 
 
 @app.callback()
-def _root(version: Annotated[bool, typer.Option("--version", help="Show the version.", callback=_show_version)] = False) -> None:
+def _root(
+    version: Annotated[bool, typer.Option("--version", help="Show the version.", callback=_show_version)] = False,
+) -> None:
     """Find patterns in crime records: fast, exact and offline."""
 
 
 def _leave(code: int) -> NoReturn:
-    """Exit without waiting for threads that may still be inside a long library call."""
+    """Exit at once: threads may still be inside a long library call, and unloading Numba takes a tenth of a second."""
     sys.stderr.flush()
     os._exit(code)
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # the collector otherwise walks every new module again and again during imports
     try:
         app(prog_name="patternmine")
+    except SystemExit as ending:
+        sys.stdout.flush()
+        _leave(ending.code if isinstance(ending.code, int) else 0)
     except PatternmineError as error:
         say(f"Error: {error}")
         sys.exit(error.exit_code)

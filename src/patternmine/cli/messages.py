@@ -21,7 +21,9 @@ def width() -> int:
 def say(message: str) -> None:
     text = printable(message)
     if sys.stderr.isatty():  # a log keeps each message on one line, where it can be searched
-        text = _ERASE_LINE + textwrap.fill(text, width(), subsequent_indent="  ", break_on_hyphens=False, break_long_words=False)
+        text = _ERASE_LINE + textwrap.fill(
+            text, width(), subsequent_indent="  ", break_on_hyphens=False, break_long_words=False
+        )
     print(text, file=sys.stderr, flush=True)
 
 

@@ -30,9 +30,19 @@ ANALYSES = {
 """Each command's function and result class in the public API."""
 
 
+class _WithoutPandas:
+    """Arrow imports pandas, if it can, only to ask whether its arguments are Series. That is a third of a small job."""
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError("the command line does without pandas", name=name)
+
+
 def run_command(command: str, inputs: list[str], given: dict[str, Any], declared: list[str]) -> None:
     settings = settings_for(command, given, declared)
     quiet = settings.pop("quiet", False)
+    if settings.get("engine") != "mlxtend":
+        sys.meta_path.insert(0, _WithoutPandas())
     with showing_progress(quiet):
         if command == "sample":
             _sample(inputs, settings, quiet)
@@ -72,7 +82,11 @@ def _encode(inputs: list[str], settings: dict[str, Any], quiet: bool) -> None:
 
 def _analyse(command: str, inputs: list[str], settings: dict[str, Any], quiet: bool) -> None:
     analyse, result_type = (getattr(patternmine, name) for name in ANALYSES[command])
-    outputs, table, evidence = as_list(settings.pop("output", None)), settings.pop("table", None), settings.pop("evidence", None)
+    outputs, table, evidence = (
+        as_list(settings.pop("output", None)),
+        settings.pop("table", None),
+        settings.pop("evidence", None),
+    )
     top = settings.pop("top", 200 if command == "profile" else 20)
     if not isinstance(top, int) or top < 0:
         raise UsageError(f"--top must be a whole number from 0 up, not {top}.")
@@ -107,7 +121,14 @@ def _publish(result: Result, outputs: list[str], table: str | None, top: int, qu
             left_out = [name for name in result.table_names if name not in result.exported_tables()]
             several = not table and left_out and Path(path).suffix.lower() in (".xlsx", ".json")
             if not quiet:
-                say(f"Wrote {path}." + (f" The {left_out[0]} is too long to add unasked: --table {left_out[0]} writes it." if several else ""))
+                say(
+                    f"Wrote {path}."
+                    + (
+                        f" The {left_out[0]} is too long to add unasked: --table {left_out[0]} writes it."
+                        if several
+                        else ""
+                    )
+                )
     try:
         if "-" in outputs and sys.stdout.isatty():
             text = io.BytesIO()
@@ -116,7 +137,9 @@ def _publish(result: Result, outputs: list[str], table: str | None, top: int, qu
         elif "-" in outputs:
             csv_file.write_stream(result.table(table), sys.stdout.buffer)
         elif show:
-            text_view = terminal.render(result, top, width(), sys.stdout.isatty() and "NO_COLOR" not in os.environ, table)
+            text_view = terminal.render(
+                result, top, width(), sys.stdout.isatty() and "NO_COLOR" not in os.environ, table
+            )
             erase_progress = "\r\x1b[K" * (sys.stdout.isatty() and sys.stderr.isatty())
             sys.stdout.buffer.write((erase_progress + text_view + "\n").encode(sys.stdout.encoding, "replace"))
         sys.stdout.flush()

@@ -27,9 +27,13 @@ def as_arguments(settings: dict[str, Any], command: str, declared: Collection[st
         raise UsageError(f"--{families[0]} and --{families[1]} cannot go together.")
     if "evidence" in settings:
         try:
-            settings["evidence"] = [int(part) for each in as_list(settings["evidence"]) for part in str(each).split(",")]
+            settings["evidence"] = [
+                int(part) for each in as_list(settings["evidence"]) for part in str(each).split(",")
+            ]
         except (ValueError, TypeError) as error:
-            raise UsageError("--evidence takes the numbers shown beside the patterns, as in --evidence 3 or 3,7.") from error
+            raise UsageError(
+                "--evidence takes the numbers shown beside the patterns, as in --evidence 3 or 3,7."
+            ) from error
     return settings | ({"kind": families[0]} if families else {})
 
 
@@ -40,7 +44,13 @@ def _pairs(key: str, entries: list[str]) -> dict[str, Any]:
         try:
             if not equals:
                 raise ValueError(entry)
-            pairs[name] = value if key != "bins" else int(value) if value.isdecimal() else [float(edge) for edge in value.strip(",").split(",")]
+            pairs[name] = (
+                value
+                if key != "bins"
+                else int(value)
+                if value.isdecimal()
+                else [float(edge) for edge in value.strip(",").split(",")]
+            )
         except ValueError as error:
             raise UsageError(f"Cannot read '{entry}'. Write it like {_PAIRS[key]}.") from error
     return pairs

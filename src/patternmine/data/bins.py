@@ -16,7 +16,9 @@ def _show(number: float) -> str:
     return f"{int(text):,}" if abs(number) >= 10_000 and "." not in text else text
 
 
-def cut(numbers: np.ndarray, counts: np.ndarray, how: int | Sequence[float] | None, is_age: bool) -> tuple[list[str], np.ndarray]:
+def cut(
+    numbers: np.ndarray, counts: np.ndarray, how: int | Sequence[float] | None, is_age: bool
+) -> tuple[list[str], np.ndarray]:
     """The labels of the bins, and each number's bin. `how` is a number of bins or their inner edges."""
     held = (counts > 0) & ~np.isnan(numbers)
     present, weights = numbers[held], counts[held]
@@ -36,7 +38,9 @@ def cut(numbers: np.ndarray, counts: np.ndarray, how: int | Sequence[float] | No
         present, weights = present[order], weights[order]
         distinct = present[np.diff(present, prepend=-np.inf) != 0]
         if len(distinct) <= (how or DEFAULT_BINS):
-            return [_show(number) for number in distinct], np.searchsorted(distinct, numbers).clip(max=len(distinct) - 1)
+            return [_show(number) for number in distinct], np.searchsorted(distinct, numbers).clip(
+                max=len(distinct) - 1
+            )
         edges = _round_quantiles(present, weights, distinct, how or DEFAULT_BINS)
     return _labels(edges, whole and not (edges % 1).any(), present.min()), np.searchsorted(edges, numbers, "right")
 
@@ -48,8 +52,16 @@ def _round_quantiles(present: np.ndarray, weights: np.ndarray, distinct: np.ndar
     quantiles = np.unique(np.maximum(quantiles, distinct[1]))
     for figures in range(2, 16):
         edges = np.unique([float(f"{edge:.{figures}g}") for edge in quantiles])
-        shift = np.abs(running[np.searchsorted(present, edges).clip(1) - 1] - running[np.searchsorted(present, quantiles[: len(edges)]) - 1])
-        if len(edges) == len(quantiles) and distinct[0] < edges[0] and edges[-1] <= distinct[-1] and shift.max() <= 0.25 * running[-1] / bins:
+        shift = np.abs(
+            running[np.searchsorted(present, edges).clip(1) - 1]
+            - running[np.searchsorted(present, quantiles[: len(edges)]) - 1]
+        )
+        if (
+            len(edges) == len(quantiles)
+            and distinct[0] < edges[0]
+            and edges[-1] <= distinct[-1]
+            and shift.max() <= 0.25 * running[-1] / bins
+        ):
             return edges
     return quantiles
 
@@ -58,7 +70,9 @@ def _labels(edges: np.ndarray, whole: bool, least: float) -> list[str]:
     """A bin holds its lower edge and not its upper. Ranges of whole numbers show the last that they hold."""
     if whole and edges[-1] < 1000:
         dash = "-" if edges[0] >= 0 else " to "
-        inner = [_show(low) if high - low == 1 else f"{_show(low)}{dash}{_show(high - 1)}" for low, high in pairwise(edges)]
+        inner = [
+            _show(low) if high - low == 1 else f"{_show(low)}{dash}{_show(high - 1)}" for low, high in pairwise(edges)
+        ]
     else:
         inner = [f"{_show(low)} to under {_show(high)}" for low, high in pairwise(edges)]
     first = _show(least) if whole and edges[0] - least == 1 and least in (0, 1) else f"under {_show(edges[0])}"

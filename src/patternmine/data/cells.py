@@ -40,12 +40,15 @@ class Cells:
             if mostly_distinct(column[:300].to_pylist()):
                 texts = column.cast(pa.string()).fill_null("")
                 texts = texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts
-                return cls(np.arange(len(texts), dtype=np.int32), texts)
+                return cls(np.arange(len(texts), dtype=np.int32), texts)._counted(np.ones(len(texts), np.int64))
             column = column.dictionary_encode()
         if isinstance(column, pa.ChunkedArray):
             column = column.combine_chunks()
-        codes = column.indices.cast(code_type(len(column.dictionary)).name).fill_null(UNKNOWN).to_numpy()
-        return cls(codes, column.dictionary.cast(pa.string()).fill_null(""))
+        indices = column.indices.cast(pa.int32()).fill_null(UNKNOWN).to_numpy()
+        cells = cls(
+            indices.astype(code_type(len(column.dictionary))), column.dictionary.cast(pa.string()).fill_null("")
+        )
+        return cells._counted(count_codes(indices, len(cells.values)))
 
     @classmethod
     def from_texts(cls, texts: Sequence[str | None]) -> "Cells":
@@ -58,7 +61,9 @@ class Cells:
     @classmethod
     def stack(cls, parts: Sequence["Cells"]) -> "Cells":
         starts = np.cumsum([0, *(len(part.values) for part in parts)], dtype=np.int32)
-        codes = [np.where(part.codes < 0, UNKNOWN, part.codes + start) for part, start in zip(parts, starts, strict=False)]
+        codes = [
+            np.where(part.codes < 0, UNKNOWN, part.codes + start) for part, start in zip(parts, starts, strict=False)
+        ]
         return cls(np.concatenate(codes), pa.concat_arrays([part.values for part in parts])).merged()
 
     def __len__(self) -> int:
@@ -71,14 +76,14 @@ class Cells:
 
     @cached_property
     def known(self) -> int:
-        return int(np.count_nonzero(self.codes >= 0))
+        return int(self.counts.sum())
 
     def share(self, per_value: np.ndarray) -> float:
         """The share of known rows whose value is marked."""
         return float(self.counts[per_value].sum() / max(1, self.known))
 
     def per_row(self, per_value: np.ndarray, missing: object) -> np.ndarray:
-        return np.append(per_value, np.array(missing, per_value.dtype))[self.codes]
+        return np.append(per_value, np.array(missing, per_value.dtype)).take(self.codes)
 
     def text(self, row: int) -> str:
         return self.values[self.codes[row]].as_py() if self.codes[row] >= 0 else ""
@@ -87,7 +92,17 @@ class Cells:
         return Cells(self.codes[rows], self.values)
 
     def recoded(self, new_code: np.ndarray, values: pa.Array) -> "Cells":
-        return Cells(self.per_row(new_code.astype(code_type(len(values))), UNKNOWN), values)
+        kept = new_code >= 0
+        counts = np.bincount(new_code[kept], self.counts[kept], len(values)).astype(np.int64)
+        return Cells(self.per_row(new_code.astype(code_type(len(values))), UNKNOWN), values)._counted(counts)
+
+    def respelled(self, values: pa.Array) -> "Cells":
+        return Cells(self.codes, values)._counted(self.counts)
+
+    def _counted(self, counts: np.ndarray) -> "Cells":
+        """Hand on counts that are known, rather than count a million rows again."""
+        self.__dict__["counts"] = counts
+        return self
 
     def without(self, unknown: np.ndarray) -> "Cells":
         """Make the marked values unknown, and forget those that no row holds."""
@@ -100,7 +115,7 @@ class Cells:
         """With each distinct value once, after replacing the values if others are given."""
         encoded = (self.values if values is None else values).dictionary_encode()
         if len(encoded.dictionary) == len(self.values):
-            return Cells(self.codes, encoded.dictionary)
+            return self.respelled(encoded.dictionary)
         return self.recoded(encoded.indices.to_numpy(), encoded.dictionary)
 
     def blank_values(self) -> np.ndarray:

@@ -33,7 +33,10 @@ def stack(sheets: Sequence[Sheet], rename: dict[str, str]) -> Sheet:
     for sheet, table in zip(sheets, tables, strict=True):
         if len(table) < len(sheet.columns):
             raise DataError(f"--rename gives two columns of {sheet.source} the same name.")
-        if 2 * len(table.keys() & tables[0].keys()) < min(len(table), len(tables[0])) or sheet.baskets != sheets[0].baskets:
+        if (
+            2 * len(table.keys() & tables[0].keys()) < min(len(table), len(tables[0]))
+            or sheet.baskets != sheets[0].baskets
+        ):
             raise DataError(
                 f"{sheets[0].source} and {sheet.source} have different columns, so they are not one table. Name only the "
                 "files to read, map headers with --rename OLD=NEW, or join them in a --config (--recipe nibrs for NIBRS)."
@@ -43,11 +46,15 @@ def stack(sheets: Sequence[Sheet], rename: dict[str, str]) -> Sheet:
     names = list(dict.fromkeys(name for table in tables for name in table))
     notes += _describe_differences(names, tables)
     columns = {
-        name: Cells.stack([table.get(name) or Cells.empty(sheet.rows) for sheet, table in zip(sheets, tables, strict=True)])
+        name: Cells.stack(
+            [table.get(name) or Cells.empty(sheet.rows) for sheet, table in zip(sheets, tables, strict=True)]
+        )
         for name in names
     }
     decimal = "." if all(sheet.decimal for sheet in sheets) else ""
-    return Sheet(counted(len(sheets), "file"), columns, sum(sheet.rows for sheet in sheets), notes, sheets[0].baskets, decimal)
+    return Sheet(
+        counted(len(sheets), "file"), columns, sum(sheet.rows for sheet in sheets), notes, sheets[0].baskets, decimal
+    )
 
 
 def _match_spellings(sheets: Sequence[Sheet], new_name: dict[str, str], notes: list[str]) -> None:
@@ -87,14 +94,18 @@ def join(left: Sheet, right: Sheet, how: Join) -> Sheet:
     for own, other in zip(left_keys, right_keys, strict=True):
         both = known_cells(Cells.stack([left.columns[own], right.columns[other]]))
         both = both.merged(pc.replace_substring_regex(comparison_keys(both.values), r"^(\d+)\.0+$", r"\1"))
-        keys = np.where((keys < 0) | (both.codes < 0), -1, np.unique(keys * len(both.values) + both.codes, return_inverse=True)[1])
+        keys = np.where(
+            (keys < 0) | (both.codes < 0), -1, np.unique(keys * len(both.values) + both.codes, return_inverse=True)[1]
+        )
     wanted, offered = keys[: left.rows], keys[left.rows :]
     order = np.argsort(offered, kind="stable")
     first = np.searchsorted(offered[order], wanted)
     matches = np.where(wanted < 0, 0, np.searchsorted(offered[order], wanted, "right") - first)
     repeats = np.maximum(matches, 1)
     if offsets_of(repeats)[-1] > MAX_JOINED_ROWS:
-        raise DataError(f"Joining {how.file} on {listed(left_keys)} gives over {MAX_JOINED_ROWS:,} rows. Is that the key?")
+        raise DataError(
+            f"Joining {how.file} on {listed(left_keys)} gives over {MAX_JOINED_ROWS:,} rows. Is that the key?"
+        )
     if (wanted >= 0).any() and right.rows and not matches.any():
         raise DataError(f"No value of {listed(left_keys)} is in {how.file}. Check the join's 'on' and 'to'.")
     partner = np.append(order, -1)[ranges(np.where(matches > 0, first, len(order)), repeats)]

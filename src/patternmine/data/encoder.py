@@ -8,7 +8,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from patternmine.data import bins, store
-from patternmine.data.cells import Cells
 from patternmine.data.fields import ABSENT, UNKNOWN, Field
 from patternmine.data.incidents import record_ids
 from patternmine.data.meaning import dates, spelling
@@ -26,7 +25,13 @@ from patternmine.runtime.words import listed
 
 MAX_WEIGHTED_RECORDS = 200_000_000
 
-_LEFT_OUT_AS = {"id": "ids", "text": "free text", "address": "addresses", "person": "people", "coordinate": "coordinates"}
+_LEFT_OUT_AS = {
+    "id": "ids",
+    "text": "free text",
+    "address": "addresses",
+    "person": "people",
+    "coordinate": "coordinates",
+}
 
 
 def encode(source: Any = None, **options: Any) -> Transactions:
@@ -38,7 +43,9 @@ def encode(source: Any = None, **options: Any) -> Transactions:
 
 def as_stored(source: Any, reading: Reading) -> Transactions | None:
     """The transactions that a source already is, or None where it is raw records."""
-    stored = source if isinstance(source, Transactions) else store.load_if_store(reading.input if source is None else source)
+    stored = (
+        source if isinstance(source, Transactions) else store.load_if_store(reading.input if source is None else source)
+    )
     return None if stored is None else _narrow(stored, reading)
 
 
@@ -62,7 +69,9 @@ def encode_records(records: Records) -> Transactions:
 
 def _choose_fields(records: Records) -> tuple[list[Field], dict[str, list[str]]]:
     """A column that was named is always encoded. Of the others, only those that can hold a pattern are."""
-    named = set(find_columns(records.reading.columns, records.table)) | {find_column(name, records.table) for name in records.reading.bins}
+    named = set(find_columns(records.reading.columns, records.table)) | {
+        find_column(name, records.table) for name in records.reading.bins
+    }
     left_out: dict[str, list[str]] = {}
     columns = []
     for column in (records.table[name] for name in records.columns):
@@ -92,7 +101,9 @@ def _is_constant(field: Field) -> bool:
 def column_fields(column: Column, records: Records) -> list[Field]:
     """One field, or for a date one for each of its parts."""
     cells = column.cells
-    how = next((how for name, how in records.reading.bins.items() if find_column(name, records.table) == column.name), None)
+    how = next(
+        (how for name, how in records.reading.bins.items() if find_column(name, records.table) == column.name), None
+    )
 
     def field(kind: str, labels: list[str], code_of_value: np.ndarray, part: str = "") -> Field:
         held = np.bincount(code_of_value[(cells.counts > 0) & (code_of_value >= 0)], minlength=len(labels)) > 0
@@ -105,21 +116,35 @@ def column_fields(column: Column, records: Records) -> list[Field]:
         if column.days is not None:
             days = np.where(column.days == dates.NO_DAY, 0, column.days)
             span = np.arange(days.min(initial=0), days.max(initial=0) + 1)
-            parts.append(field("date", dates.MONTHS, (span.astype("M8[D]").astype("M8[M]").astype(int) % 12)[days - span[0]], "month"))
+            parts.append(
+                field(
+                    "date",
+                    dates.MONTHS,
+                    (span.astype("M8[D]").astype("M8[M]").astype(int) % 12)[days - span[0]],
+                    "month",
+                )
+            )
             if not column.month_only:
                 parts.append(field("date", dates.WEEKDAYS, (days + 3) % 7, "weekday"))
         if column.minutes is not None:
             parts.append(field(column.kind, dates.PARTS_OF_DAY, column.minutes // 360, "time of day"))
         return parts
     if column.kind == "flag" and column.numbers is not None:
-        return [Field(column.name, "flag", [column.name], cells.per_row(np.where(column.numbers == 1, 0, ABSENT).astype(np.int8), UNKNOWN))]
+        return [
+            Field(
+                column.name,
+                "flag",
+                [column.name],
+                cells.per_row(np.where(column.numbers == 1, 0, ABSENT).astype(np.int8), UNKNOWN),
+            )
+        ]
     if column.part_values is not None:
         return [_list_field(column.name, column.kind, column.part_values, column.row_parts())]
     if column.numbers is not None:
         return [field("number", *bins.cut(column.numbers, cells.counts, how, hints(column.name, "age")))]
     if how is not None:
         raise UsageError(f"'{column.name}' was not read as a quantity. Give its bins to read() instead.")
-    ordered = spelling.in_natural_order(Cells(cells.codes, cells.values).without(cells.counts == 0).merged())
+    ordered = spelling.in_natural_order(cells.without(cells.counts == 0).merged())
     return [Field(column.name, "category", ordered.values.to_pylist(), ordered.codes)]
 
 
@@ -136,7 +161,9 @@ def _merge_flags(flags: list[Column], size: int) -> Field:
     """One-hot columns with nothing unknown are baskets by another layout."""
     rows = [np.flatnonzero(flag.cells.per_row(flag.numbers == 1, False)) for flag in flags]
     owners = np.repeat(np.arange(len(flags), dtype=np.int32), [len(each) for each in rows])
-    return _list_field("", "basket", pa.array([flag.name for flag in flags]), Ragged.from_pairs(np.concatenate(rows), owners, size))
+    return _list_field(
+        "", "basket", pa.array([flag.name for flag in flags]), Ragged.from_pairs(np.concatenate(rows), owners, size)
+    )
 
 
 def _context(records: Records) -> dict[str, np.ndarray]:
@@ -150,21 +177,15 @@ def _context(records: Records) -> dict[str, np.ndarray]:
         context["report_day"] = report.row_days()
     if person := records.role("person"):
         context["person"] = person.cells.merged().codes
-    if (address := _addresses(records)) is not None:
-        context["address"] = address
-    return context
-
-
-def _addresses(records: Records) -> np.ndarray | None:
-    """A number for each place: the address as written where there is one, or else the point."""
+    points = records.points()
+    if points is not None:
+        context["located"] = ~np.isnan(points[0] + points[1])
     if address := records.role("address"):
-        return address.cells.codes
-    for pair in (("lat", "lon"), ("x", "y")):
-        first, second = (records.role(axis) for axis in pair)
-        if first and second:
-            points = first.row_numbers() * np.pi + second.row_numbers()  # equal only for equal points, in practice
-            return pa.array(points, from_pandas=True).dictionary_encode().indices.fill_null(UNKNOWN).to_numpy()
-    return None
+        context["address"] = address.cells.codes
+    elif points is not None:
+        places = pa.array(points[0] * np.pi + points[1], from_pandas=True)  # in practice equal only for equal points
+        context["address"] = places.dictionary_encode().indices.fill_null(UNKNOWN).to_numpy()
+    return context
 
 
 def _repeat_by_weight(encoded: Transactions, records: Records) -> Transactions:
@@ -185,14 +206,21 @@ def _repeat_by_weight(encoded: Transactions, records: Records) -> Transactions:
     if weights.sum() > MAX_WEIGHTED_RECORDS:
         raise DataError(f"The weights in '{column.name}' sum to more than the limit of {MAX_WEIGHTED_RECORDS:,}.")
     repeated = encoded.take(np.repeat(np.arange(len(encoded)), weights.astype(np.int64)))
-    return replace(repeated, origin=encoded.origin.noting(f"Counted by '{column.name}': {len(encoded):,} records stand for {len(repeated):,}."))
+    return replace(
+        repeated,
+        origin=encoded.origin.noting(
+            f"Counted by '{column.name}': {len(encoded):,} records stand for {len(repeated):,}."
+        ),
+    )
 
 
 def _narrow(stored: Transactions, reading: Reading) -> Transactions:
     """Transactions have their items already, so only the choice of columns is left."""
     if late := reading.given().keys() - {"input", "columns", "exclude", "seed", "hierarchy"}:
         flags = listed(f"--{name.replace('_', '-')}" for name in sorted(late))
-        raise UsageError(f"The input is encoded already, so {flags} cannot apply. Give that to `encode`, or use the raw file.")
+        raise UsageError(
+            f"The input is encoded already, so {flags} cannot apply. Give that to `encode`, or use the raw file."
+        )
     if not (reading.columns or reading.exclude or reading.hierarchy):
         return stored
     names = list(dict.fromkeys(field.column for field in stored.fields))

@@ -47,7 +47,9 @@ def group_rows(ids: Column | None, rows: int, when: Column | None, certain: bool
             note = f"Rows that share a '{ids.name}' mostly differ in date, so they were kept apart. --id '{ids.name}' merges them."
             return Incidents(None, separate.first_rows, note)
     order = np.argsort(first)
-    note = f"Rows that share a '{ids.name}' are one incident: {rows:,} rows became {counted(len(first), 'transaction')}."
+    note = (
+        f"Rows that share a '{ids.name}' are one incident: {rows:,} rows became {counted(len(first), 'transaction')}."
+    )
     return Incidents(np.argsort(order)[inverse], first[order], note + " --keep-rows keeps them apart.")
 
 

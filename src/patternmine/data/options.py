@@ -125,4 +125,10 @@ def reading_from(config: PathLike | None = None, **options: Any) -> Reading:
 
 
 def _plain(value: Any) -> Any:
-    return os.fspath(value) if isinstance(value, os.PathLike) else value.tolist() if hasattr(value, "tolist") else list(value)
+    return (
+        os.fspath(value)
+        if isinstance(value, os.PathLike)
+        else value.tolist()
+        if hasattr(value, "tolist")
+        else list(value)
+    )

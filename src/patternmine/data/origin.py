@@ -32,4 +32,7 @@ class Origin:
         return replace(self, notes=(*self.notes, *notes))
 
     def provenance(self) -> dict[str, Any]:
-        return {"inputs": [{"name": each.name, "sha256": each.sha256} for each in self.inputs], "reading": self.settings}
+        return {
+            "inputs": [{"name": each.name, "sha256": each.sha256} for each in self.inputs],
+            "reading": self.settings,
+        }

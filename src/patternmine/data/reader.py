@@ -24,7 +24,9 @@ from patternmine.runtime import progress
 from patternmine.runtime.errors import DataError, UsageError
 from patternmine.runtime.words import counted, listed
 
-_ROLE_KINDS = {"id": "id", "person": "person", "address": "address", "weight": "number"} | dict.fromkeys(("lat", "lon", "x", "y"), "coordinate")
+_ROLE_KINDS = {"id": "id", "person": "person", "address": "address", "weight": "number"} | dict.fromkeys(
+    ("lat", "lon", "x", "y"), "coordinate"
+)
 _SETTINGS_AFTER_READING = {"columns", "exclude", "where", "sample", "seed", "bins", "hierarchy", "keep_rows"}
 
 
@@ -54,15 +56,21 @@ def read_unsettled(source: Any, reading: Reading) -> Records:
     if not sheet.rows:
         raise DataError(f"{sheet.source} has no records.")
     if is_path(source) or (isinstance(source, list | tuple) and source):
-        reading = msgspec.structs.replace(reading, input=[os.fspath(path) for path in ([source] if is_path(source) else source)])
+        reading = msgspec.structs.replace(
+            reading, input=[os.fspath(path) for path in ([source] if is_path(source) else source)]
+        )
     given = {role: find_column(name, sheet.columns) for role in _ROLE_KINDS if (name := getattr(reading, role))}
     for name, how in reading.regroup.items():
         sheet = _regroup(sheet, name, how)
-    told = {name: _ROLE_KINDS[role] for role, name in given.items()} | dict.fromkeys(find_columns(reading.text, sheet.columns), "text")
+    told = {name: _ROLE_KINDS[role] for role, name in given.items()} | dict.fromkeys(
+        find_columns(reading.text, sheet.columns), "text"
+    )
     told |= {find_column(name, sheet.columns): "category" for name in reading.regroup}
     told |= {find_column(name, sheet.columns): "number" for name in reading.bins}
     told |= {find_column(name, sheet.columns): kind for name, kind in reading.kinds.items()}
-    separators = {find_column(name, sheet.columns): mark.replace("space", " ") or " " for name, mark in reading.split.items()}
+    separators = {
+        find_column(name, sheet.columns): mark.replace("space", " ") or " " for name, mark in reading.split.items()
+    }
     table = roles.join_split_dates({column.name: column for column in interpret(sheet, reading, told, separators)})
     found = roles.find_roles(table, given, find_columns(reading.time, table))
     table = roles.forget_null_island(table, found)
@@ -99,13 +107,20 @@ def _regroup(sheet: Sheet, name: str, how: Regroup) -> Sheet:
     cells = known_cells(sheet.columns[source])
     pairs = [(str(value), group) for group, values in how.groups.items() for value in values]
     group_of: dict[str, str] = {}
-    for key, (value, group) in zip(comparison_keys(pa.array([value for value, _ in pairs], pa.string())).to_pylist(), pairs, strict=True):
+    for key, (value, group) in zip(
+        comparison_keys(pa.array([value for value, _ in pairs], pa.string())).to_pylist(), pairs, strict=True
+    ):
         if group_of.setdefault(key, group) != group:
             raise UsageError(f"In [regroup.{name}], '{value}' is in two groups.")
     keys = comparison_keys(cells.values).to_pylist()
     if not group_of.keys() & keys:
-        raise UsageError(f"In [regroup.{name}], none of the values occurs in '{source}'. Quote codes that have leading zeros.")
-    groups = [group_of.get(key, text if how.other is None else how.other) for key, text in zip(keys, cells.values.to_pylist(), strict=True)]
+        raise UsageError(
+            f"In [regroup.{name}], none of the values occurs in '{source}'. Quote codes that have leading zeros."
+        )
+    groups = [
+        group_of.get(key, text if how.other is None else how.other)
+        for key, text in zip(keys, cells.values.to_pylist(), strict=True)
+    ]
     left = [f"'{text}'" for key, text in zip(keys, groups, strict=True) if key not in group_of and how.other is None]
     notes = [f"In '{name}', these are in no group and stay as they are: {listed(left)}."] * bool(left)
     regrouped = {name if how.source else source: cells.merged(pa.array(groups, pa.string()))}

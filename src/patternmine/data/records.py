@@ -50,6 +50,14 @@ class Records:
     def role(self, role: str) -> Column | None:
         return self.table[self.roles[role]] if role in self.roles else None
 
+    def points(self) -> tuple[np.ndarray, np.ndarray] | None:
+        """Each row's longitude and latitude, or else its x and y; NaN where it is unlocated."""
+        for axes in (("lon", "lat"), ("x", "y")):
+            east, north = map(self.role, axes)
+            if east and north:
+                return east.row_numbers(), north.row_numbers()
+        return None
+
     @cached_property
     def incidents(self) -> Incidents:
         ids = None if self.reading.keep_rows else self.role("id")
@@ -57,7 +65,9 @@ class Records:
 
     def take(self, rows: np.ndarray) -> "Records":
         table = {name: column.take(rows) for name, column in self.table.items()}
-        return replace(self, table=table, size=len(rows), row_numbers=rows if self.row_numbers is None else self.row_numbers[rows])
+        return replace(
+            self, table=table, size=len(rows), row_numbers=rows if self.row_numbers is None else self.row_numbers[rows]
+        )
 
     def to_arrow(self) -> pa.Table:
         """The chosen columns as typed values, with nulls for unknown."""

@@ -86,7 +86,9 @@ def sample_incidents(size: int = DEFAULT_SIZE, seed: int = 0) -> pa.Table:
     beats = [f"{district[0]}{number + 1}" for district in _DISTRICTS for number in range(_BEATS)]
     return pa.table(
         {
-            "case": pc.binary_join_element_wise("SYN-", pa.array(np.arange(size) + 10 ** len(str(size))).cast("string"), ""),
+            "case": pc.binary_join_element_wise(
+                "SYN-", pa.array(np.arange(size) + 10 ** len(str(size))).cast("string"), ""
+            ),
             "occurred": pc.utf8_slice_codeunits(pa.array(occurred.astype("M8[s]")).cast("string"), 0, 16),
             "reported": pa.array(_FIRST_DAY + np.minimum(day + random.geometric(0.45, size) - 1, _DAYS - 1)),
             "offence": text(names, offence),
@@ -100,7 +102,9 @@ def sample_incidents(size: int = DEFAULT_SIZE, seed: int = 0) -> pa.Table:
             "victim_sex": text(["female", "male"], random.randint(2, size=size), no_victim),
             "loss": pa.array(loss, mask=of["assault"] | of["drugs"]),
             "arrest": text(["no", "yes"], (random.random_sample(size) < np.array(arrest_rates)[offence]).astype(int)),
-            "address": pc.binary_join_element_wise(pa.array(street + 1).cast("string"), text(beats, beat), " Sample Road "),
+            "address": pc.binary_join_element_wise(
+                pa.array(street + 1).cast("string"), text(beats, beat), " Sample Road "
+            ),
             "latitude": np.round(10 + 0.02 * (beat // _BEATS) + spread * np.sin(angle), 5),
             "longitude": np.round(-30 + 0.02 * (beat % _BEATS) + spread * np.cos(angle), 5),
         }
@@ -116,7 +120,9 @@ def write_sample(folder: PathLike, size: int = DEFAULT_SIZE, seed: int = 0) -> P
         if path.exists():
             with path.open("rb") as existing:
                 if existing.read(len(header) + 4) != header + b"SYN-":
-                    raise UsageError(f"{path} exists and is not the sample, so it was left alone. Choose another folder.")
+                    raise UsageError(
+                        f"{path} exists and is not the sample, so it was left alone. Choose another folder."
+                    )
     except OSError as error:
         raise OutputError(f"Cannot write {path}: {error.strerror}.") from error
     with atomic_write(path) as draft, draft.open("wb") as file:

@@ -33,19 +33,30 @@ def save_store(transactions: Transactions, path: PathLike) -> None:
         columns = {"items": transactions.baskets().to_arrow(labels)}
     else:
         bits = transactions.bitsets(np.arange(len(labels)))
-        columns = {label: pa.Array.from_buffers(pa.bool_(), size, [None, pa.py_buffer(row)]) for label, row in zip(labels, bits, strict=True)}
+        columns = {
+            label: pa.Array.from_buffers(pa.bool_(), size, [None, pa.py_buffer(row)])
+            for label, row in zip(labels, bits, strict=True)
+        }
     id_column = None
     if transactions.record_ids is not None:
         id_column = next(name for marks in range(len(labels) + 1) if (name := "id" + "_" * marks) not in columns)
         columns[id_column] = transactions.record_ids
     arrays = {f"context.{name}": values for name, values in transactions.context.items()}
-    arrays |= {f"known.{number}": field.known for number, field in enumerate(transactions.fields) if field.kind == "flag"}
+    arrays |= {
+        f"known.{number}": field.known for number, field in enumerate(transactions.fields) if field.kind == "flag"
+    }
     header = stamp("transactions", VERSION) | {
         "records": size,
         "layout": "lists" if as_lists else "booleans",
         "id_column": id_column,
         "fields": [
-            {"column": each.column, "kind": each.kind, "part": each.part, "values": each.values, "several": isinstance(each.codes, Ragged)}
+            {
+                "column": each.column,
+                "kind": each.kind,
+                "part": each.part,
+                "values": each.values,
+                "several": isinstance(each.codes, Ragged),
+            }
             for each in transactions.fields
         ],
         "arrays": {name: values.dtype.str for name, values in arrays.items()},
@@ -54,9 +65,18 @@ def save_store(transactions: Transactions, path: PathLike) -> None:
         "provenance": transactions.origin.provenance() | {"version": __version__},
     }
     metadata = {METADATA_KEY: json.dumps(header)}
-    metadata |= {f"patternmine.{name}".encode(): base64.b64encode(pa.compress(values.tobytes(), "zstd", asbytes=True)).decode() for name, values in arrays.items()}
+    metadata |= {
+        f"patternmine.{name}".encode(): base64.b64encode(pa.compress(values.tobytes(), "zstd", asbytes=True)).decode()
+        for name, values in arrays.items()
+    }
     if id_column:  # pandas then makes the ids the index, which leaves only booleans in the columns
-        index = {"name": id_column, "field_name": id_column, "pandas_type": "unicode", "numpy_type": "object", "metadata": None}
+        index = {
+            "name": id_column,
+            "field_name": id_column,
+            "pandas_type": "unicode",
+            "numpy_type": "object",
+            "metadata": None,
+        }
         metadata[b"pandas"] = json.dumps({"index_columns": [id_column], "column_indexes": [], "columns": [index]})
     table = pa.table(columns)
     with (
@@ -96,7 +116,10 @@ def load_store(path: PathLike) -> Transactions:
         table, size = file.read(), header["records"]
         if len(table) != size:
             raise ValueError(f"it has {len(table):,} of its {size:,} rows")
-        arrays = {key: _unpack(metadata[f"patternmine.{key}".encode()], np.dtype(kind), size) for key, kind in header["arrays"].items()}
+        arrays = {
+            key: _unpack(metadata[f"patternmine.{key}".encode()], np.dtype(kind), size)
+            for key, kind in header["arrays"].items()
+        }
         fields = _read_fields(table, header, arrays)
         ids = table[header["id_column"]].combine_chunks() if header["id_column"] else None
         origin = Origin((describe_file(name, data, Path(path)),), header["provenance"]["reading"])
@@ -116,7 +139,10 @@ def _unpack(text: bytes, kind: np.dtype, size: int) -> np.ndarray:
 
 def _read_fields(table: pa.Table, header: dict[str, Any], arrays: dict[str, np.ndarray]) -> list[Field]:
     size = len(table)
-    blanks = [Field(each["column"], each["kind"], each["values"], np.empty(0, np.int8), each["part"]) for each in header["fields"]]
+    blanks = [
+        Field(each["column"], each["kind"], each["values"], np.empty(0, np.int8), each["part"])
+        for each in header["fields"]
+    ]
     if header["layout"] == "lists":
         lists = table["items"].combine_chunks()
         labels = pa.array([label for field in blanks for label in field.labels], pa.string())

@@ -30,8 +30,8 @@ class Transactions:
     size: int
     record_ids: pa.Array | None = None
     context: dict[str, np.ndarray] = field(default_factory=dict)
-    """Per record, facts that are not items: numbers for its `address` and `person`, its `day`, `minute` and
-    `report_day`. They let a result say that a pattern rests on one address, or is new this month."""
+    """Per record, facts that are not items: numbers for its `address` and `person`, its `day` (or `month`), `minute`
+    and `report_day`, and whether it is `located`. They let a result say that a pattern rests on one address, or is new this month."""
     roles: dict[str, str] = field(default_factory=dict)
     origin: Origin = field(default_factory=Origin)
 
@@ -121,7 +121,9 @@ class Transactions:
 
     def take_items(self, rows: np.ndarray) -> "Transactions":
         """As `take`, without the ids and context that a search does not need."""
-        return replace(self, fields=tuple(each.take(rows) for each in self.fields), size=len(rows), record_ids=None, context={})
+        return replace(
+            self, fields=tuple(each.take(rows) for each in self.fields), size=len(rows), record_ids=None, context={}
+        )
 
     def to_pandas(self) -> "pd.DataFrame":
         """One boolean column per item, as mlxtend takes it."""

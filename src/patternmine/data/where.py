@@ -1,6 +1,6 @@
 """The filter language of --where. It is parsed here, and never run as code.
 
-    offence = burglary and (age >= 18 or weapon in (knife, firearm)) and "Date Rptd" < 2024-06-01
+offence = burglary and (age >= 18 or weapon in (knife, firearm)) and "Date Rptd" < 2024-06-01
 """
 
 import operator
@@ -20,7 +20,9 @@ from patternmine.data.meaning.numbers import Numerals
 from patternmine.data.meaning.spelling import UNKNOWN_WORDS, comparison_keys
 from patternmine.runtime.errors import DataError, UsageError
 
-_TOKEN = re.compile(r"""\s*(?:"([^"]*)"|'([^']*)'|`([^`]*)`|(==|!=|<>|<=|>=|&&|\|\||[=<>(),\[\]])|([^\s=<>!(),\[\]"'`][^\s=<>!(),\[\]]*))""")
+_TOKEN = re.compile(
+    r"""\s*(?:"([^"]*)"|'([^']*)'|`([^`]*)`|(==|!=|<>|<=|>=|&&|\|\||[=<>(),\[\]])|([^\s=<>!(),\[\]"'`][^\s=<>!(),\[\]]*))"""
+)
 _ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _SYNONYMS = {"==": "=", "<>": "!=", "&&": "and", "&": "and", "||": "or", "|": "or", "[": "(", "]": ")"}
 _VERBS = {"=", "!=", *_ORDER, "in", "not", "is", "contains"}
@@ -66,7 +68,7 @@ class _Parser:
 
     def _error(self, problem: str) -> UsageError:
         return UsageError(
-            f"--where {self.expression!r}: {problem}. Write it like \"offence = burglary and age >= 18\", "
+            f'--where {self.expression!r}: {problem}. Write it like "offence = burglary and age >= 18", '
             "and quote any name or value that holds brackets, commas or the words and, or, in, is, not."
         )
 
@@ -119,7 +121,9 @@ class _Parser:
 
     def _test(self, column: Column, bare: bool) -> _Truth:
         known = column.cells.codes >= 0
-        verb = next((verb for verb in ("in", "contains", "=", "is", *_ORDER) if self._accept(verb)), "=" if bare else None)
+        verb = next(
+            (verb for verb in ("in", "contains", "=", "is", *_ORDER) if self._accept(verb)), "=" if bare else None
+        )
         if verb is None:
             raise self._error(f"expected =, !=, <, <=, >, >=, in, contains or is after '{column.name}'")
         if verb == "in":
@@ -134,7 +138,9 @@ class _Parser:
             return _Truth(known, ~known)
         if verb != "contains" and all(value.lower() in (*UNKNOWN_WORDS, "missing") for value in values):
             return _Truth(~known, known)
-        holds = column.cells.per_row(np.any([self._values_where(column, verb, value) for value in values], axis=0), False)
+        holds = column.cells.per_row(
+            np.any([self._values_where(column, verb, value) for value in values], axis=0), False
+        )
         return _Truth(holds, known & ~holds)
 
     def _values_where(self, column: Column, verb: str, value: str) -> np.ndarray:
@@ -148,7 +154,9 @@ class _Parser:
                 raise self._error(f"'{column.name}' and '{value}' cannot be compared as numbers")
             return compare(numbers, number)
         texts = column.cells.values if column.part_values is None else column.part_values
-        matches = self._compare_texts(texts, value, verb == "contains", loose=column.kind != "basket" and not self.exact)
+        matches = self._compare_texts(
+            texts, value, verb == "contains", loose=column.kind != "basket" and not self.exact
+        )
         return matches if column.parts is None else column.parts.sums(matches) > 0
 
     def _compare_texts(self, texts: pa.Array, value: str, within: bool, loose: bool) -> np.ndarray:
@@ -173,6 +181,8 @@ class _Parser:
         if day == dates.NO_DAY or moment.unordered[0]:
             raise self._error(f"'{value}' is not a date with the year first, such as 2024-03-31")
         if moment.minutes[0] >= 0 and column.minutes is not None:
-            return compare(column.days * np.int64(1440) + column.minutes.clip(0), int(day) * 1440 + int(moment.minutes[0]))
+            return compare(
+                column.days * np.int64(1440) + column.minutes.clip(0), int(day) * 1440 + int(moment.minutes[0])
+            )
         unit = "M8[M]" if moment.month_only[0] or column.month_only else "M8[D]"
         return compare(column.days.astype("M8[D]").astype(unit), day.astype("M8[D]").astype(unit))

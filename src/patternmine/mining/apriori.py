@@ -105,7 +105,9 @@ def _next_level(counter: Counter, level: _Level, floor: int, found: int) -> _Lev
     wave = 8 * thread_count()
     for start in range(0, len(spans), wave):
         progress.report(f"Mining itemsets of {length}", start, len(spans))
-        candidates = _concatenate(parallel_map(lambda span: _join_and_prune(level, eldest, *span), spans[start : start + wave]))
+        candidates = _concatenate(
+            parallel_map(lambda span: _join_and_prune(level, eldest, *span), spans[start : start + wave])
+        )
         unsure = np.flatnonzero(candidates.generator & (candidates.counts >= floor))
         counts = counter.count(candidates.ranks[unsure])
         candidates.generator[unsure] = counts < candidates.counts[unsure]

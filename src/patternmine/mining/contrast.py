@@ -34,7 +34,9 @@ class Contrast:
     candidates: int
 
 
-def contrast(scope: Scope, chosen: np.ndarray, min_count: int, lengths: list[int], alpha: float, seed: int, miner: Miner) -> Contrast:
+def contrast(
+    scope: Scope, chosen: np.ndarray, min_count: int, lengths: list[int], alpha: float, seed: int, miner: Miner
+) -> Contrast:
     """`chosen` marks the records of interest among the scope's."""
     transactions, size = scope.transactions, int(chosen.sum())
     problem = scope.problem(min_count, None, MOST_CANDIDATES)
@@ -73,7 +75,14 @@ def contrast(scope: Scope, chosen: np.ndarray, min_count: int, lengths: list[int
     cutoff = by_chance[min(draws, int(alpha * (draws + 1) + 1e-9)) - 1]
     order = order[_distinct(found.sets.take(risen[order]), scope, bitsets.pack(chosen), cutoff)]
     rows = risen[order]
-    return Contrast(found.sets.take(rows), found.counts[rows], totals[rows] - found.counts[rows], log_p[order], adjusted(log_p[order]), len(found.counts))
+    return Contrast(
+        found.sets.take(rows),
+        found.counts[rows],
+        totals[rows] - found.counts[rows],
+        log_p[order],
+        adjusted(log_p[order]),
+        len(found.counts),
+    )
 
 
 def _distinct(sets: Ragged, scope: Scope, chosen: np.ndarray, cutoff: float) -> np.ndarray:
@@ -83,7 +92,11 @@ def _distinct(sets: Ragged, scope: Scope, chosen: np.ndarray, cutoff: float) -> 
     while waiting:
         kept.append(waiting.pop(0))
         unexplained = unexplained & ~holders.of(sets[kept[-1]])
-        both, left, right, total = np.array([bitsets.two_by_two(unexplained, chosen, holders.of(sets[at])) for at in waiting], np.int64).reshape(-1, 4).T
+        both, left, right, total = (
+            np.array([bitsets.two_by_two(unexplained, chosen, holders.of(sets[at])) for at in waiting], np.int64)
+            .reshape(-1, 4)
+            .T
+        )
         log_p = log_fisher(both, left, right, total)
         stands = (log_p < cutoff) & (both * (total - left) >= LEAST_EFFECT * (right - both) * left)
         waiting = [at for at, stood in zip(waiting, stands, strict=True) if stood]

@@ -40,7 +40,9 @@ def supporting_rows(transactions: Transactions, sets: Ragged, counts: np.ndarray
             "Ask for a few by number with --evidence, or raise the thresholds."
         )
     rows = list(Holders(transactions, sets.values).rows(sets))
-    return Ragged(offsets_of(np.array([len(each) for each in rows], np.int64)), np.concatenate([np.empty(0, np.int64), *rows]))
+    return Ragged(
+        offsets_of(np.array([len(each) for each in rows], np.int64)), np.concatenate([np.empty(0, np.int64), *rows])
+    )
 
 
 def chosen_numbers(numbers: Sequence[int] | None, total: int, what: str) -> np.ndarray:

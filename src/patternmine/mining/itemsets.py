@@ -45,7 +45,9 @@ class Itemsets(Result):
         """From a Parquet or JSON file that `save` wrote."""
         table, saved = load_table(path, cls, HEADINGS)
         sets, labels = as_item_lists(table["items"])
-        return cls(found=Found(sets, table["count"].to_numpy()), labels=labels, records=saved["provenance"]["records"], **saved)
+        return cls(
+            found=Found(sets, table["count"].to_numpy()), labels=labels, records=saved["provenance"]["records"], **saved
+        )
 
     def __len__(self) -> int:
         return len(self.found.counts)
@@ -54,7 +56,12 @@ class Itemsets(Result):
         return {"itemsets": lambda: self._table(self.found)}
 
     def _table(self, found: Found) -> Table:
-        return Table.of(HEADINGS, items=found.sets.to_arrow(self.labels), count=found.counts, support=found.counts / max(1, self.records))
+        return Table.of(
+            HEADINGS,
+            items=found.sets.to_arrow(self.labels),
+            count=found.counts,
+            support=found.counts / max(1, self.records),
+        )
 
     def view(self, top: int) -> list[Section]:
         counts = self.found.counts
@@ -66,7 +73,9 @@ class Itemsets(Result):
         """The frame that mlxtend's miners return, which its `association_rules` takes."""
         import pandas as pd
 
-        return pd.DataFrame({"support": self.found.counts / max(1, self.records), "itemsets": item_sets(self.found.sets, self.labels)})
+        return pd.DataFrame(
+            {"support": self.found.counts / max(1, self.records), "itemsets": item_sets(self.found.sets, self.labels)}
+        )
 
 
 def mine_itemsets(
@@ -104,4 +113,10 @@ def mine_itemsets(
     if not len(found.counts):
         findings.append(nothing_frequent(transactions, floor) or "Try a lower --min-sup or --min-len.")
     parameters = {"min_count": floor, "min_len": min_len, "max_len": max_len, "kind": kind, "top_k": top_k}
-    return Itemsets(found=found, labels=transactions.labels, records=records, findings=findings, **made_from(transactions, parameters))
+    return Itemsets(
+        found=found,
+        labels=transactions.labels,
+        records=records,
+        findings=findings,
+        **made_from(transactions, parameters),
+    )

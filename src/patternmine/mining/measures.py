@@ -18,7 +18,8 @@ class Contingency:
     x: np.ndarray
     y: np.ndarray
     n: float
-    best_general_confidence: Callable[[], np.ndarray]
+    best_general_confidence: np.ndarray
+    """Filled in only where improvement is asked for."""
 
     @cached_property
     def x_only(self) -> np.ndarray:
@@ -66,8 +67,7 @@ class Measure:
     def of(self, table: Contingency) -> np.ndarray:
         """Infinite where a positive number is divided by zero, and NaN where the measure is undefined."""
         with np.errstate(divide="ignore", invalid="ignore"):
-            values = self.calculate(table)
-        return values.astype(np.int64) if self.kind == "count" else values
+            return self.calculate(table)
 
 
 def _information(count: np.ndarray, row: np.ndarray, column: np.ndarray, n: float) -> np.ndarray:
@@ -79,7 +79,9 @@ def _j_measure(t: Contingency) -> np.ndarray:
 
 
 def _mutual_information(t: Contingency) -> np.ndarray:
-    shared = _j_measure(t) + _information(t.y_only, t.n - t.x, t.y, t.n) + _information(t.neither, t.n - t.x, t.n - t.y, t.n)
+    shared = (
+        _j_measure(t) + _information(t.y_only, t.n - t.x, t.y, t.n) + _information(t.neither, t.n - t.x, t.n - t.y, t.n)
+    )
     entropies = [_information(side, side, side, t.n) + _information(*[t.n - side] * 3, t.n) for side in (t.x, t.y)]
     return shared / np.minimum(*entropies)
 
@@ -139,7 +141,7 @@ _ALL = [
     Measure("added_value", "P(Y|X) - P(Y)", "The rise in the chance of Y.", lambda t: t.excess / (t.x * t.n)),
     Measure("improvement", "P(Y|X) - max P(Y|X'), X' a proper subset of X",
             "The gain in confidence over the best more general rule, the base rate included.",
-            lambda t: t.confidence - t.best_general_confidence()),
+            lambda t: t.confidence - t.best_general_confidence),
     Measure("odds_ratio", "n(XY) n(neither) / (n(X only) n(Y only))", "The odds of Y with X over those without.",
             lambda t: t.xy * t.neither / (t.x_only * t.y_only)),
     Measure("relative_risk", "P(Y|X) / P(Y|not X)", "The chance of Y with X over that without.",

@@ -25,7 +25,13 @@ def mine_with_mlxtend(problem: Problem, backend: str) -> Found:
         frame = frequent_patterns.apriori(onehot, support, max_len=problem.max_length, low_memory=True)
     else:
         frame = frequent_patterns.fpgrowth(onehot, support, max_len=problem.max_length)
-    pairs = sorted((sorted(ranks, reverse=True), round(share * problem.records)) for ranks, share in zip(frame["itemsets"], frame["support"], strict=True))
+    pairs = sorted(
+        (sorted(ranks, reverse=True), round(share * problem.records))
+        for ranks, share in zip(frame["itemsets"], frame["support"], strict=True)
+    )
     if (groups := problem.groups) is not None:
         pairs = [(ranks, count) for ranks, count in pairs if len(set(groups[ranks])) == len(ranks)]
-    return Found(Ragged.from_lists([ranks for ranks, _ in pairs]).map(problem.items), np.array([count for _, count in pairs], np.int64))
+    return Found(
+        Ragged.from_lists([ranks for ranks, _ in pairs]).map(problem.items),
+        np.array([count for _, count in pairs], np.int64),
+    )

@@ -50,7 +50,14 @@ class Outliers(Result):
 
     def view(self, top: int) -> list[Section]:
         rows = self.ranked.head(top).data.to_pylist()
-        return [Section(lines=[Line(f"{rank}.", f"{row['id']}: {row['reason']}", f"[score {row['score']:.2g}]") for rank, row in enumerate(rows, 1)])]
+        return [
+            Section(
+                lines=[
+                    Line(f"{rank}.", f"{row['id']}: {row['reason']}", f"[score {row['score']:.2g}]")
+                    for rank, row in enumerate(rows, 1)
+                ]
+            )
+        ]
 
 
 def find_outliers(
@@ -70,15 +77,21 @@ def find_outliers(
         floor = thresholds.min_count(len(transactions)) or max(2, math.ceil(len(transactions) / 20))
         scope = Scope.of(transactions)
         lengths = [max_len] if max_len else [len(transactions.labels) + 1, 4, 3, 2, 1]
-        found, longest = mine_within(scope.problem(floor, None, MOST_PATTERNS * (20 if max_len else 1)), Miner(backend), lengths)
+        found, longest = mine_within(
+            scope.problem(floor, None, MOST_PATTERNS * (20 if max_len else 1)), Miner(backend), lengths
+        )
         found = found.take(np.flatnonzero(scope.unrelated(found.sets)))
         if not len(found.counts):
-            raise DataError(f"No pattern is frequent, so no record can break one. {nothing_frequent(transactions, floor)}".strip())
+            raise DataError(
+                f"No pattern is frequent, so no record can break one. {nothing_frequent(transactions, floor)}".strip()
+            )
         holders = Holders(transactions, found.sets.values)
         scores = _scores(transactions, found, holders)
         order = descending(-scores)
         reasons = _reasons(scope, found, holders).take(order)
-    ranked = Table.of(HEADINGS, id=transactions.ids.take(order), score=pa.array(scores[order], from_pandas=True), reason=reasons)
+    ranked = Table.of(
+        HEADINGS, id=transactions.ids.take(order), score=pa.array(scores[order], from_pandas=True), reason=reasons
+    )
     limit = f", of up to {counted(longest, 'item')}," * (longest <= len(transactions.labels))
     findings = [
         f"{counted(len(transactions), 'record')} ranked by how few of {counted(len(found.counts), 'frequent pattern')}{limit} they hold. "
@@ -86,7 +99,9 @@ def find_outliers(
         "An odd record is often a rare offence or a typing error. It is no evidence of wrongdoing.",
         *scope.describe(),
     ]
-    return Outliers(ranked=ranked, findings=findings, **made_from(transactions, {"min_count": floor, "max_len": max_len}))
+    return Outliers(
+        ranked=ranked, findings=findings, **made_from(transactions, {"min_count": floor, "max_len": max_len})
+    )
 
 
 def _scores(transactions: Transactions, found: Found, holders: Holders) -> np.ndarray:
@@ -102,7 +117,9 @@ def _scores(transactions: Transactions, found: Found, holders: Holders) -> np.nd
         needing[needs] = needing.get(needs, 0) + count
     possible = np.zeros(len(transactions), np.int64)
     for needs, count in needing.items():
-        possible += count * np.all([np.ones(len(transactions), bool), *(transactions.fields[number].known for number in needs)], axis=0)
+        possible += count * np.all(
+            [np.ones(len(transactions), bool), *(transactions.fields[number].known for number in needs)], axis=0
+        )
     scale = found.counts.sum() / np.where(possible > 0, possible, np.nan)
     return held * scale / (len(transactions) * len(found.counts))
 
@@ -118,18 +135,33 @@ def _reasons(scope: Scope, found: Found, holders: Holders) -> pa.Array:
         breaking = unexplained & holders.of(antecedents) & ~holders.of([consequent])
         rows = bitsets.members(breaking & bitsets.pack(field.known)) if breaking.any() else np.empty(0, np.int64)
         if len(rows):
-            usual = f"{wording.conditions(antecedents)}, {wording.outcome(consequent, percent(count / of) + ' of records')}"
-            codes, position = np.unique(field.sole_codes[rows] if field.kind not in ("basket", "multi") else np.full(len(rows), -1), return_inverse=True)
+            usual = (
+                f"{wording.conditions(antecedents)}, {wording.outcome(consequent, percent(count / of) + ' of records')}"
+            )
+            codes, position = np.unique(
+                field.sole_codes[rows] if field.kind not in ("basket", "multi") else np.full(len(rows), -1),
+                return_inverse=True,
+            )
             reason_of[rows] = len(texts) + position
-            texts += [f"{usual}; here it is {field.values[code]}." if code >= 0 else f"{usual}, but not here." for code in codes]
+            texts += [
+                f"{usual}; here it is {field.values[code]}." if code >= 0 else f"{usual}, but not here."
+                for code in codes
+            ]
             unexplained = unexplained & ~bitsets.pack(reason_of > 0)
     baskets, rarity = transactions.baskets(), np.where(scope.allowed, transactions.item_counts, size + 1)
     rows = np.flatnonzero((reason_of == 0) & (baskets.lengths > 0))
     own = baskets.take(rows)
-    rarest = np.minimum.reduceat(rarity[own.values] * len(labels) + own.values, own.offsets[:-1]) % len(labels) if len(rows) else rows
+    rarest = (
+        np.minimum.reduceat(rarity[own.values] * len(labels) + own.values, own.offsets[:-1]) % len(labels)
+        if len(rows)
+        else rows
+    )
     items, position = np.unique(rarest, return_inverse=True)
     reason_of[rows] = len(texts) + position
-    texts += [f"It breaks no strong pattern. Its rarest value is {labels[item]}, in {share_of(transactions.item_counts[item], size)}." for item in items]
+    texts += [
+        f"It breaks no strong pattern. Its rarest value is {labels[item]}, in {share_of(transactions.item_counts[item], size)}."
+        for item in items
+    ]
     return pa.DictionaryArray.from_arrays(reason_of, pa.array(texts))
 
 

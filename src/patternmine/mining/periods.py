@@ -41,7 +41,9 @@ def find_periods(transactions: Transactions, window: str | int, until: str | Non
     context = transactions.context
     days = context.get("day", context.get("month"))
     if days is None or (days == NO_DAY).all():
-        raise DataError("trends needs a date, and none was found. Name its column with --time, or use --compare for two groups.")
+        raise DataError(
+            "trends needs a date, and none was found. Name its column with --time, or use --compare for two groups."
+        )
     size, unit, rolling = _parse_window(str(window))
     if unit == "D" and "day" not in context:
         raise DataError(f"'{transactions.roles['time']}' gives only months, so --window cannot be days or weeks.")
@@ -51,7 +53,9 @@ def find_periods(transactions: Transactions, window: str | int, until: str | Non
     last = _last_busy(ticks[dated], 1 if unit == "M" else max(size, 7)) if until is None else _parse_until(until, unit)
     # Day 0 of 1970 was a Thursday, and calendar weeks start on Monday.
     start = last - size + 1 if rolling else last - (last + 3 * (unit == "D")) % size
-    of_record = np.where(dated & (ticks <= (start + size if until is None and not rolling else last + 1) - 1), (ticks - start) // size, 1)
+    of_record = np.where(
+        dated & (ticks <= (start + size if until is None and not rolling else last + 1) - 1), (ticks - start) // size, 1
+    )
     if later := np.count_nonzero(dated & (of_record > 0)):
         notes.append(f"{counted(later, 'record')} dated after the latest period were left out. --until sets its end.")
     earlier, counts = np.unique(of_record[of_record < 0], return_counts=True)
@@ -60,7 +64,9 @@ def find_periods(transactions: Transactions, window: str | int, until: str | Non
     if not (of_record == 0).any():
         raise DataError(f"No record falls in {periods.name(0)}. Check --until.")
     if not len(busy):
-        raise DataError(f"No record is earlier than {periods.name(0)}, so there is nothing to compare it with. Try a shorter --window.")
+        raise DataError(
+            f"No record is earlier than {periods.name(0)}, so there is nothing to compare it with. Try a shorter --window."
+        )
     return periods
 
 
@@ -75,7 +81,9 @@ def _last_busy(ticks: np.ndarray, span: int) -> int:
 def _parse_window(window: str) -> tuple[int, str, bool]:
     sized = re.fullmatch(r"([1-9]\d{0,4}) ?(d|w|m|y|days?|weeks?|months?|years?|)", window.strip().lower())
     if not sized and window.lower() not in _NAMED:
-        raise UsageError(f"--window is day, week, month, quarter, year, or a length such as 28d, 2w or 6m, not '{window}'.")
+        raise UsageError(
+            f"--window is day, week, month, quarter, year, or a length such as 28d, 2w or 6m, not '{window}'."
+        )
     size, unit = (int(sized[1]), sized[2][:1] or "d") if sized else _NAMED[window.lower()]
     return size * {"w": 7, "y": 12}.get(unit, 1), "D" if unit in "dw" else "M", bool(sized)
 

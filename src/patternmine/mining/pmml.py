@@ -3,8 +3,6 @@
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING
-from xml.sax.saxutils import XMLGenerator
-from xml.sax.xmlreader import AttributesImpl
 
 from patternmine.runtime.errors import UsageError
 from patternmine.runtime.version import __version__
@@ -16,6 +14,9 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def write_pmml(rules: "Rules", path: Path, table: str | None) -> None:
+    from xml.sax.saxutils import XMLGenerator
+    from xml.sax.xmlreader import AttributesImpl
+
     if table not in (None, "rules"):
         raise UsageError(f"PMML holds only the rules, not the table '{table}'.")
     pool, numbers = rules.splits.pool, dict[tuple[int, ...], int]()
@@ -28,7 +29,10 @@ def write_pmml(rules: "Rules", path: Path, table: str | None) -> None:
             supports.append(float(pool.counts[place] / rules.records))
         return numbers[items]
 
-    sides = [(number_of(left), number_of(right)) for left, right in zip(rules.splits.antecedents, rules.splits.consequents, strict=True)]
+    sides = [
+        (number_of(left), number_of(right))
+        for left, right in zip(rules.splits.antecedents, rules.splits.consequents, strict=True)
+    ]
     item_ids = {item: number for number, item in enumerate(sorted({item for items in numbers for item in items}), 1)}
     measures = {name: rules.measure(name).tolist() for name in ("support", "confidence", "lift", "leverage")}
     with path.open("w", encoding="utf-8", newline="\n") as file:
@@ -36,7 +40,9 @@ def write_pmml(rules: "Rules", path: Path, table: str | None) -> None:
 
         def start(tag: str, **attributes: object) -> None:
             xml.ignorableWhitespace("\n")
-            xml.startElement(tag, AttributesImpl({key: _NOT_XML.sub("\ufffd", str(value)) for key, value in attributes.items()}))
+            xml.startElement(
+                tag, AttributesImpl({key: _NOT_XML.sub("\ufffd", str(value)) for key, value in attributes.items()})
+            )
 
         def leaf(tag: str, **attributes: object) -> None:
             start(tag, **attributes)
@@ -73,6 +79,12 @@ def write_pmml(rules: "Rules", path: Path, table: str | None) -> None:
                 leaf("ItemRef", itemRef=item_ids[item])
             xml.endElement("Itemset")
         for at, (left, right) in enumerate(sides):
-            leaf("AssociationRule", id=at + 1, antecedent=left, consequent=right, **{name: values[at] for name, values in measures.items()})
+            leaf(
+                "AssociationRule",
+                id=at + 1,
+                antecedent=left,
+                consequent=right,
+                **{name: values[at] for name, values in measures.items()},
+            )
         xml.endElement("AssociationModel")
         xml.endElement("PMML")

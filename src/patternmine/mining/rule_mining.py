@@ -66,29 +66,54 @@ def mine_rules(
     max_consequent = optional_whole_number("--max-consequent", max_consequent)
     textbook = all or kind != "all"
     if check and textbook:
-        raise UsageError("--check tests screened rules, so it cannot go with --all, --closed, --maximal or --generators.")
+        raise UsageError(
+            "--check tests screened rules, so it cannot go with --all, --closed, --maximal or --generators."
+        )
     with mining_job(jobs):
         transactions = encode(source, **reading)
         sides = Side.of(antecedent, not_antecedent, transactions), Side.of(consequent, not_consequent, transactions)
         floor = thresholds.min_count(len(transactions))
-        request = Request(floor or _default_count(len(transactions)), max_len, Demands(thresholds, *sides, max_consequent), [], miner, budget)
+        request = Request(
+            floor or _default_count(len(transactions)),
+            max_len,
+            Demands(thresholds, *sides, max_consequent),
+            [],
+            miner,
+            budget,
+        )
         if textbook:
             rules, request = _textbook(transactions, request, kind, climb=floor is None)
         else:
-            request = replace(request, min_count=max(request.min_count, FEWEST_RECORDS), muted=find_mutes(mute, transactions))
+            request = replace(
+                request, min_count=max(request.min_count, FEWEST_RECORDS), muted=find_mutes(mute, transactions)
+            )
             rules = _screened(transactions, request, floor or _default_count(len(transactions)))
         found = len(rules)
         for condition in as_list(having):
             rules = rules.having(condition)
-        rules = (rules.sorted_by(sort) if sort else rules).with_measures(*(part.strip() for name in as_list(measures) for part in name.split(",")))
+        rules = (rules.sorted_by(sort) if sort else rules).with_measures(
+            *(part.strip() for name in as_list(measures) for part in name.split(","))
+        )
         if having:
             rules.findings.insert(1, f"--having kept {len(rules):,} of them." if found else "")
         if check:
-            rules.side_tables["check"], sentences = self_check(transactions, request, transactions.origin.settings.get("seed", 0))
+            rules.side_tables["check"], sentences = self_check(
+                transactions, request, transactions.origin.settings.get("seed", 0)
+            )
             rules.findings += sentences
     parameters = {
-        **{"min_count": request.min_count, "min_confidence": str(thresholds.confidence), "min_lift": str(thresholds.lift)},
-        **{"max_len": max_len, "max_consequent": max_consequent, "all": textbook, "kind": kind, "antecedent": antecedent},
+        **{
+            "min_count": request.min_count,
+            "min_confidence": str(thresholds.confidence),
+            "min_lift": str(thresholds.lift),
+        },
+        **{
+            "max_len": max_len,
+            "max_consequent": max_consequent,
+            "all": textbook,
+            "kind": kind,
+            "antecedent": antecedent,
+        },
         **{"consequent": consequent, "not_antecedent": not_antecedent, "not_consequent": not_consequent, "mute": mute},
         **{"having": having, "sort": sort},
     }
@@ -105,7 +130,12 @@ def _textbook(transactions: Transactions, request: Request, kind: Family, climb:
     higher = [count for share in _SUPPORT_LADDER if climb and (count := math.ceil(share * records)) > request.min_count]
     for count in [request.min_count, *higher]:
         last = not higher or count == higher[-1]
-        problem = Problem(transactions, count, request.max_length, request.budget if last else min(request.budget, _MOST_UNASKED_RULES))
+        problem = Problem(
+            transactions,
+            count,
+            request.max_length,
+            request.budget if last else min(request.budget, _MOST_UNASKED_RULES),
+        )
         try:
             splits = all_splits(problem, request.miner, kind, request.demands)
             break
@@ -120,7 +150,9 @@ def _textbook(transactions: Transactions, request: Request, kind: Family, climb:
     if count > request.min_count:
         rules.findings.append(f"No --min-sup was given, and lower ones give over {_MOST_UNASKED_RULES:,} rules.")
     if not len(rules):
-        rules.findings.append(nothing_frequent(transactions, count) or "Try a lower --min-sup, --min-conf or --min-lift.")
+        rules.findings.append(
+            nothing_frequent(transactions, count) or "Try a lower --min-sup, --min-conf or --min-lift."
+        )
     return rules, replace(request, min_count=count)
 
 
@@ -136,11 +168,22 @@ def _screened(transactions: Transactions, request: Request, asked_count: int) ->
     )
     if len(rules):
         cautioned = len(rules) - rules.details["caution"].null_count
-        headline = f"{counted(len(rules), 'rule')} passed screening, each in at least {share_of(request.min_count, records)}."
-        rules.findings = [headline + f" {cautioned:,} came with a caution." * bool(cautioned), *explain.summary(screened, request)]
+        headline = (
+            f"{counted(len(rules), 'rule')} passed screening, each in at least {share_of(request.min_count, records)}."
+        )
+        rules.findings = [
+            headline + f" {cautioned:,} came with a caution." * bool(cautioned),
+            *explain.summary(screened, request),
+        ]
         return rules
-    why = f"It needs at least {FEWEST_RECORDS} records behind a rule, and far more to rule out chance." if records < 100 else ""
-    rules.findings = [f"No rule passed screening in {counted(records, 'record')}. {nothing_frequent(transactions, asked_count) or why}".strip()]
+    why = (
+        f"It needs at least {FEWEST_RECORDS} records behind a rule, and far more to rule out chance."
+        if records < 100
+        else ""
+    )
+    rules.findings = [
+        f"No rule passed screening in {counted(records, 'record')}. {nothing_frequent(transactions, asked_count) or why}".strip()
+    ]
     rules.findings += explain.summary(screened, replace(request, min_count=asked_count))
     rules.preview = _preview(transactions, replace(request, min_count=asked_count))
     return rules
@@ -150,7 +193,12 @@ def _preview(transactions: Transactions, request: Request) -> Rules | None:
     """The best of the short textbook rules, by their excess of cases."""
     longest = min(request.max_length or 3, 3 if len(transactions.labels) <= 30 else 2)
     try:
-        rules, _ = _textbook(transactions, replace(request, max_length=longest, demands=replace(request.demands, max_consequent=1)), "all", False)
+        rules, _ = _textbook(
+            transactions,
+            replace(request, max_length=longest, demands=replace(request.demands, max_consequent=1)),
+            "all",
+            False,
+        )
     except BudgetError:
         return None
     by_confidence = descending(rules.measure("confidence"))

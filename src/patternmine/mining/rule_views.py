@@ -15,7 +15,12 @@ _SHORT_NAMES = {"rule": "#", "antecedents": "if", "consequents": "then", "confid
 
 def view(rules: "Rules", top: int) -> list[Section]:
     if rules.preview is not None and not len(rules):
-        return [Section("Unscreened preview. These may be chance or trivial:", _compact(rules.preview, min(top, 10), numbered=False))]
+        return [
+            Section(
+                "Unscreened preview. These may be chance or trivial:",
+                _compact(rules.preview, min(top, 10), numbered=False),
+            )
+        ]
     if not rules.screened:
         return [Section(table=_compact(rules, top, numbered=True))]
     sections = _choose(rules, top)
@@ -23,7 +28,12 @@ def view(rules: "Rules", top: int) -> list[Section]:
     rows = dict(zip(numbers, rules.take(np.array(numbers, np.int64)).to_arrow().to_pylist(), strict=True))
     parents = rules.details["refines"]
     return [
-        Section(title, lines=[_line(number, rows[number], rules, (parents[number].as_py() or 0) - 1 in chosen) for number in chosen])
+        Section(
+            title,
+            lines=[
+                _line(number, rows[number], rules, (parents[number].as_py() or 0) - 1 in chosen) for number in chosen
+            ],
+        )
         for title, chosen in sections.items()
     ]
 
@@ -53,7 +63,11 @@ def _choose(rules: "Rules", top: int) -> dict[str, list[int]]:
             fresh.append(title)
     order = fresh + [title for title in members if title not in fresh]
     depth = max(2, -(-top // max(1, len(members))))
-    queue = sorted((rank // depth, place, rank) for place, title in enumerate(order) for rank in range(min(top, len(members[title]))))
+    queue = sorted(
+        (rank // depth, place, rank)
+        for place, title in enumerate(order)
+        for rank in range(min(top, len(members[title])))
+    )
     chosen: dict[str, list[int]] = {title: [] for title in members}
     for _, place, rank in queue[:top]:
         chosen[order[place]].append(members[order[place]][rank])
@@ -63,7 +77,9 @@ def _choose(rules: "Rules", top: int) -> dict[str, list[int]]:
         parent = (parents[number].as_py() or 0) - 1
         return [*under_parent(parent, shown), number] if parent in shown else [number]
 
-    return {title: sorted(shown, key=lambda number: under_parent(number, shown)) for title, shown in chosen.items() if shown}
+    return {
+        title: sorted(shown, key=lambda number: under_parent(number, shown)) for title, shown in chosen.items() if shown
+    }
 
 
 def _line(number: int, row: dict[str, Any], rules: "Rules", nested: bool) -> Line:

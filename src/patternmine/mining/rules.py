@@ -46,8 +46,16 @@ _MLXTEND = ["representativity", "leverage", "conviction", "zhangs_metric", "jacc
 _FIRST = ["count", "support", "confidence", "lift"]
 _SCREENED = ["confidence_low", "confidence_high", "lift_known", "p_value", "score", "caution", "section", "refines"]
 _LAST = ["antecedent_count", "consequent_count", "antecedent_support", "consequent_support", *_MLXTEND[1:]]
-_COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt, "=": operator.eq, "==": operator.eq}
+_COMPARISONS = {
+    ">=": operator.ge,
+    "<=": operator.le,
+    ">": operator.gt,
+    "<": operator.lt,
+    "=": operator.eq,
+    "==": operator.eq,
+}
 _LONGEST_FOR_IMPROVEMENT = 16
+_RULES_AT_ONCE = 15_000
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -81,7 +89,11 @@ class Rules(Result):
             labels=labels,
             records=saved["provenance"]["records"],
             details={name: table[name].combine_chunks() for name in kept},
-            extra_measures=[name for name in table.column_names if name in MEASURES and name not in _FIRST + _SCREENED * ("sentence" in kept) + _LAST],
+            extra_measures=[
+                name
+                for name in table.column_names
+                if name in MEASURES and name not in _FIRST + _SCREENED * ("sentence" in kept) + _LAST
+            ],
             **saved,
         )
 
@@ -119,9 +131,16 @@ class Rules(Result):
         """The rules that meet a condition such as "odds_ratio >= 2"."""
         parts = re.fullmatch(r"\s*([\w ]+?)\s*(>=|<=|==|[=<>])\s*(-?)\s*(\S+)\s*", condition)
         if not parts:
-            raise UsageError(f"--having takes a measure, a comparison and a number, such as 'odds_ratio >= 2', not {condition!r}.")
-        values, bound = self.measure(parts[1]), float(fraction("The number in --having", parts[4], None)) * (-1 if parts[3] else 1)
-        values = np.where(np.isclose(values, bound, rtol=1e-12, atol=0), bound, values)  # equal but for rounding is equal
+            raise UsageError(
+                f"--having takes a measure, a comparison and a number, such as 'odds_ratio >= 2', not {condition!r}."
+            )
+        values, bound = (
+            self.measure(parts[1]),
+            float(fraction("The number in --having", parts[4], None)) * (-1 if parts[3] else 1),
+        )
+        values = np.where(
+            np.isclose(values, bound, rtol=1e-12, atol=0), bound, values
+        )  # equal but for rounding is equal
         return self.take(np.flatnonzero(_COMPARISONS[parts[2]](values, bound))).with_measures(parts[1])
 
     def take(self, rows: np.ndarray) -> "Rules":
@@ -142,12 +161,25 @@ class Rules(Result):
         import pandas as pd
 
         names = ["antecedent_support", "consequent_support", *_FIRST[1:], *_MLXTEND]
-        sides = {"antecedents": item_sets(self.antecedents, self.labels), "consequents": item_sets(self.consequents, self.labels)}
-        return pd.DataFrame(sides | {name.replace("_support", " support"): values for name, values in zip(names, self._measures(names), strict=True)})
+        sides = {
+            "antecedents": item_sets(self.antecedents, self.labels),
+            "consequents": item_sets(self.consequents, self.labels),
+        }
+        return pd.DataFrame(
+            sides
+            | {
+                name.replace("_support", " support"): values
+                for name, values in zip(names, self._measures(names), strict=True)
+            }
+        )
 
     def table_makers(self) -> Mapping[str, Callable[[], Table]]:
         evidence = {"evidence": lambda: self._evidence(self.evidence_for)} if self.transactions is not None else {}
-        return {"rules": self._main_table, **evidence, **{name: (lambda table=table: table) for name, table in self.side_tables.items()}}  # type: ignore[misc]
+        return {
+            "rules": self._main_table,
+            **evidence,
+            **{name: (lambda table=table: table) for name, table in self.side_tables.items()},
+        }  # type: ignore[misc]
 
     def exported_tables(self) -> list[str]:
         too_long = self.evidence_for is None and self.splits.counts.sum() > EXPORTED_EVIDENCE_ROWS
@@ -170,22 +202,37 @@ class Rules(Result):
         return match
 
     def _measures(self, names: Sequence[str]) -> list[np.ndarray]:
-        counts = self.splits.pool.counts.astype(np.float64)
-        sides = counts.take(self.splits.antecedents), counts.take(self.splits.consequents)
-        table = Contingency(self.splits.counts.astype(np.float64), *sides, float(self.records), self._best_general_confidence)
-        return [self.details[name].to_numpy(zero_copy_only=False) if name in self.details else MEASURES[name].of(table) for name in names]
+        """In pieces that stay in the cache, on every core."""
+        derived = [MEASURES[name] for name in names if name not in self.details]
+        columns = {each.name: np.empty(len(self), np.int64 if each.kind == "count" else np.float64) for each in derived}
+        general = self._best_general_confidence() if "improvement" in columns else np.empty(0)
+        counts, splits = self.splits.pool.counts, self.splits
+
+        def fill(start: int) -> None:
+            rows = slice(start, start + _RULES_AT_ONCE)
+            sides = splits.counts[rows], counts.take(splits.antecedents[rows]), counts.take(splits.consequents[rows])
+            both, left, right = (side.astype(np.float64) for side in sides)
+            table = Contingency(both, left, right, float(self.records), general[rows])
+            for measure in derived:
+                columns[measure.name][rows] = measure.of(table)
+
+        parallel_map(fill, range(0, len(self), _RULES_AT_ONCE))
+        return [
+            columns[name] if name in columns else self.details[name].to_numpy(zero_copy_only=False) for name in names
+        ]
 
     def _main_table(self) -> Table:
         shown = dict.fromkeys([*_FIRST, *_SCREENED * self.screened, *_LAST, *self.extra_measures])
         derived = [name for name in shown if name not in self.details]
-        sides, measures = parallel_map(lambda make: make(), [self._sides, lambda: dict(zip(derived, self._measures(derived), strict=True))])
-        columns = measures | self.details
+        columns = dict(zip(derived, self._measures(derived), strict=True)) | self.details
         sentence = {"sentence": self.details["sentence"]} if self.screened else {}
-        return Table.of(HEADINGS, rule=np.arange(1, len(self) + 1), **sentence, **sides, **{name: columns[name] for name in shown})
+        numbers = np.arange(1, len(self) + 1)
+        return Table.of(HEADINGS, rule=numbers, **sentence, **self._sides(), **{name: columns[name] for name in shown})
 
     def _sides(self) -> dict[str, pa.Array]:
         pool = self.splits.pool.sets.to_arrow(self.labels)
-        return {"antecedents": pool.take(self.splits.antecedents), "consequents": pool.take(self.splits.consequents)}
+        left, right = parallel_map(pool.take, [self.splits.antecedents, self.splits.consequents])
+        return {"antecedents": left, "consequents": right}
 
     def _records(self, needed_for: str) -> Transactions:
         if self.transactions is None:

@@ -84,7 +84,9 @@ class Miner:
             found = apriori(Counter(problem), generators=family == "generators", top_k=top_k, min_length=min_length)
         else:
             # Whether an itemset is maximal depends on the threshold, so that one cannot be lowered step by step.
-            floor = problem.min_count if family == "maximal" else int(problem.counts[:top_k].min(initial=problem.records))
+            floor = (
+                problem.min_count if family == "maximal" else int(problem.counts[:top_k].min(initial=problem.records))
+            )
             found = self.mine(replace(problem, min_count=max(floor, problem.min_count)), family)
             while floor > problem.min_count and np.count_nonzero(found.sets.lengths >= min_length) < top_k:
                 floor = max(problem.min_count, floor * 7 // 8)

@@ -50,7 +50,9 @@ class Demands:
 
     def on_sides(self, splits: Splits) -> np.ndarray:
         sets = splits.pool.sets
-        return self.antecedent.accepts(sets.take(splits.antecedents)) & self.consequent.accepts(sets.take(splits.consequents))
+        return self.antecedent.accepts(sets.take(splits.antecedents)) & self.consequent.accepts(
+            sets.take(splits.consequents)
+        )
 
 
 def narrowed(problem: Problem, demands: Demands) -> Problem:
@@ -61,7 +63,9 @@ def narrowed(problem: Problem, demands: Demands) -> Problem:
     allowed = demands.usable if problem.allowed is None else demands.usable & problem.allowed
     transactions = problem.transactions
     if demands.required:
-        holders = [np.bitwise_or.reduce(transactions.bitsets(np.flatnonzero(mask)), axis=0) for mask in demands.required]
+        holders = [
+            np.bitwise_or.reduce(transactions.bitsets(np.flatnonzero(mask)), axis=0) for mask in demands.required
+        ]
         transactions = transactions.take_items(bitsets.members(np.bitwise_and.reduce(holders)))
     return replace(problem, transactions=transactions, allowed=allowed)
 
@@ -75,10 +79,18 @@ def all_splits(problem: Problem, miner: Miner, family: Family, demands: Demands)
     eligible = np.flatnonzero((found.sets.lengths > 1) & holds_each(found.sets, demands.required))
     splitter = _Splitter(subsets, demands, problem)
     tasks = [eligible[start:stop] for start, stop in batches(offsets_of(found.sets.lengths[eligible]), _ITEMS_PER_TASK)]
-    parts = parallel_map(splitter.split, tasks, "Making rules", splitter.stop) if subsets.concurrent else list(map(splitter.split, tasks))
+    parts = (
+        parallel_map(splitter.split, tasks, "Making rules", splitter.stop)
+        if subsets.concurrent
+        else list(map(splitter.split, tasks))
+    )
     columns = zip((np.empty(0, np.int64),) * 3, *(piece for part in parts for piece in part), strict=True)
     splits = Splits(subsets.pool, *(np.concatenate(column) for column in columns))
-    return splits if demands.antecedent.free and demands.consequent.free else splits.take(np.flatnonzero(demands.on_sides(splits)))
+    return (
+        splits
+        if demands.antecedent.free and demands.consequent.free
+        else splits.take(np.flatnonzero(demands.on_sides(splits)))
+    )
 
 
 class _Splitter:
@@ -101,7 +113,10 @@ class _Splitter:
             starts = moved[-1] + 1 if moved else self.sets.offsets[rows]
             choices = self.sets.offsets[rows + 1] - starts
             if choices.sum() > _SPLITS_AT_ONCE and len(rows) > 1:
-                pending += [(rows[half], [each[half] for each in moved]) for half in (slice(len(rows) // 2, None), slice(len(rows) // 2))]
+                pending += [
+                    (rows[half], [each[half] for each in moved])
+                    for half in (slice(len(rows) // 2, None), slice(len(rows) // 2))
+                ]
                 continue
             parents, positions = np.repeat(np.arange(len(rows)), choices), ranges(starts, choices)
             if not self.demands.consequent.free or not self.demands.antecedent.free:

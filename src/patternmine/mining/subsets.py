@@ -23,7 +23,9 @@ class Lookup:
     def __init__(self, found: Found) -> None:
         self.found = self.pool = found
         for seed in itertools.count():
-            self._item_keys = np.random.default_rng(seed).integers(2**64, size=int(found.sets.values.max(initial=0)) + 1, dtype=np.uint64)
+            self._item_keys = np.random.default_rng(seed).integers(
+                2**64, size=int(found.sets.values.max(initial=0)) + 1, dtype=np.uint64
+            )
             self._keys = found.sets.sums(self._item_keys)
             self._index = KeyIndex(self._keys)
             if self._index.distinct:

@@ -23,10 +23,16 @@ def find_term(term: str, transactions: Transactions) -> tuple[str, np.ndarray]:
         if items := [item for item, label in enumerate(labels) if same(label) == same(term)]:
             field = fields[transactions.field_of_item[items[0]]]
             return (term if field.kind in ("basket", "flag") else field.name), np.array(items)
-    owners = [number for number, field in enumerate(fields) if field.column and squashed(term) in (squashed(field.column), squashed(field.name))]
+    owners = [
+        number
+        for number, field in enumerate(fields)
+        if field.column and squashed(term) in (squashed(field.column), squashed(field.name))
+    ]
     if owners and "=" not in term:
         return fields[owners[0]].column, np.flatnonzero(np.isin(transactions.field_of_item, owners))
-    raise not_found("item or encoded column", term, [*dict.fromkeys(field.column for field in fields if field.column), *labels])
+    raise not_found(
+        "item or encoded column", term, [*dict.fromkeys(field.column for field in fields if field.column), *labels]
+    )
 
 
 def find_terms(terms: Names | None, transactions: Transactions) -> list[tuple[str, np.ndarray]]:

@@ -45,7 +45,12 @@ class Thresholds:
         share = None if support is None else fraction("--min-sup", support)
         if share == 0:
             raise UsageError("--min-sup must be above 0, such as 0.05 or 5%. For a number of records, use --min-count.")
-        return cls(share, optional_whole_number("--min-count", count), fraction("--min-conf", confidence), fraction("--min-lift", lift, None))
+        return cls(
+            share,
+            optional_whole_number("--min-count", count),
+            fraction("--min-conf", confidence),
+            fraction("--min-lift", lift, None),
+        )
 
     def min_count(self, records: int) -> int | None:
         """The fewest records that meet both the share and the count; None where neither was given."""

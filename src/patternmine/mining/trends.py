@@ -60,7 +60,11 @@ class Trends(Result):
     evidence_for: Sequence[int] | None = None
 
     def table_makers(self) -> Mapping[str, Callable[[], Table]]:
-        return {"trends": lambda: self.alerts, "history": lambda: self.history, "evidence": lambda: self._evidence(self.evidence_for)}
+        return {
+            "trends": lambda: self.alerts,
+            "history": lambda: self.history,
+            "evidence": lambda: self._evidence(self.evidence_for),
+        }
 
     def evidence(self, alert: int) -> list[str]:
         """The ids of the records behind the alert with this number."""
@@ -70,11 +74,28 @@ class Trends(Result):
         alerts = chosen_numbers(numbers, len(self.alerts), "alert")
         rows = supporting_rows(self.chosen, self.sets.take(alerts), self.alerts.data["observed"].to_numpy()[alerts])
         owners = alerts[rows.row_numbers()]
-        return Table.of(HEADINGS, alert=owners + 1, items=self.alerts.data["items"].take(owners), id=self.chosen.ids.take(rows.values))
+        return Table.of(
+            HEADINGS,
+            alert=owners + 1,
+            items=self.alerts.data["items"].take(owners),
+            id=self.chosen.ids.take(rows.values),
+        )
 
     def view(self, top: int) -> list[Section]:
         rows = self.alerts.head(top).data.to_pylist()
-        return [Section(lines=[Line(f"{row['alert']}.", row["sentence"], f"[p {show(row['p_value'], 'p_value')}]", row["caution"] or "") for row in rows])]
+        return [
+            Section(
+                lines=[
+                    Line(
+                        f"{row['alert']}.",
+                        row["sentence"],
+                        f"[p {show(row['p_value'], 'p_value')}]",
+                        row["caution"] or "",
+                    )
+                    for row in rows
+                ]
+            )
+        ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,18 +142,34 @@ def find_trends(
         raise UsageError("--against needs --compare, as in --compare district=North --against district=South.")
     with mining_job(jobs):
         whole = encode(source, **reading)
-        plan = _groups(whole, compare, against) if compare else _latest_period(whole, find_periods(whole, window, until, baseline))
+        plan = (
+            _groups(whole, compare, against)
+            if compare
+            else _latest_period(whole, find_periods(whole, window, until, baseline))
+        )
         transactions, chosen = whole.take(plan.rows), plan.part == 0
         scope = Scope.of(transactions, unfit=_recorded_differently(transactions, chosen) | plan.unfit)
         if compare:
             grouping = scope.group_of_item[item_mask(find_terms(compare, whole), whole)]
-            scope = replace(scope, allowed=scope.allowed & ~np.isin(scope.search_groups, grouping) & ~item_mask(find_terms(compare, whole) + find_terms(against, whole), whole))
+            scope = replace(
+                scope,
+                allowed=scope.allowed
+                & ~np.isin(scope.search_groups, grouping)
+                & ~item_mask(find_terms(compare, whole) + find_terms(against, whole), whole),
+            )
         floor = thresholds.min_count(int(chosen.sum())) or max(FEWEST_CASES, int(chosen.sum()) // 2000)
         lengths = [max_len] if max_len else list(range(LONGEST, 0, -1))
         found = contrast(scope, chosen, floor, lengths, level, whole.origin.settings.get("seed", 0), Miner(backend))
-        muted = np.any([np.zeros(len(found.sets), bool), *(holds_each(found.sets, masks) for masks in find_mutes(mute, whole))], axis=0)
+        muted = np.any(
+            [np.zeros(len(found.sets), bool), *(holds_each(found.sets, masks) for masks in find_mutes(mute, whole))],
+            axis=0,
+        )
         trends = _describe(found, np.flatnonzero(~muted), scope, plan)
-    headline = f"{counted(len(trends), 'alert')} for {plan.subject}" if len(trends) else f"Nothing stands out in {plan.subject}"
+    headline = (
+        f"{counted(len(trends), 'alert')} for {plan.subject}"
+        if len(trends)
+        else f"Nothing stands out in {plan.subject}"
+    )
     trends.findings = [
         f"{headline} ({counted(int(chosen.sum()), 'record')}), against {plan.baseline} ({counted(int((~chosen).sum()), 'record')}).",
         f"{counted(found.candidates, 'pattern')} were compared by their share of records. If nothing had changed, the chance of any "
@@ -140,7 +177,11 @@ def find_trends(
         *plan.findings,
         *scope.describe(),
     ]
-    parameters = {"compare": compare, "against": against} if compare else {"window": window, "until": until, "baseline": baseline}
+    parameters = (
+        {"compare": compare, "against": against}
+        if compare
+        else {"window": window, "until": until, "baseline": baseline}
+    )
     made = made_from(whole, parameters | {"min_count": floor, "max_len": max_len, "alpha": level, "mute": mute})
     return replace(trends, **made | {"notes": made["notes"] + plan.notes})
 
@@ -151,15 +192,21 @@ def _latest_period(whole: Transactions, periods: Periods) -> _Comparison:
     late = still_unreported(whole, periods)
     findings = []
     if late is not None and late >= 0.005:
-        findings.append(f"Recent days are under-reported: going by '{whole.roles['report']}', about {percent(late)} of this period's incidents are still to come.")
+        findings.append(
+            f"Recent days are under-reported: going by '{whole.roles['report']}', about {percent(late)} of this period's incidents are still to come."
+        )
     names = {int(period): str(periods.start(period)) for period in (*periods.baseline, 0)}
     since = periods.name(periods.baseline[0])
-    baseline = since if len(periods.baseline) == 1 else f"the {len(periods.baseline)} periods from {since.split(' to ')[0]}"
+    baseline = (
+        since if len(periods.baseline) == 1 else f"the {len(periods.baseline)} periods from {since.split(' to ')[0]}"
+    )
     return _Comparison(rows, periods.of_record[rows], names, periods.name(0), baseline, unfit, findings, periods.notes)
 
 
 def _why_not_a_trend(field: Field, transactions: Transactions) -> str:
-    if field.part in ("month", "weekday") or (field.kind == "category" and hints(field.column, "calendar") and not hints(field.column, "clock")):
+    if field.part in ("month", "weekday") or (
+        field.kind == "category" and hints(field.column, "calendar") and not hints(field.column, "clock")
+    ):
         return "calendar parts, which follow the period"
     if field.kind == "category" and hints(field.column, "outcome") and not was_named(field, transactions):
         return "outcomes, which recent cases have not reached"
@@ -169,21 +216,29 @@ def _why_not_a_trend(field: Field, transactions: Transactions) -> str:
 def _groups(whole: Transactions, compare: Names, against: Names | None) -> _Comparison:
     def holders(terms: Names) -> tuple[np.ndarray, str]:
         items = np.flatnonzero(item_mask(find_terms(terms, whole), whole))
-        return bitsets.unpack(np.bitwise_or.reduce(whole.bitsets(items), axis=0), len(whole)), listed(whole.labels[item] for item in items)
+        return bitsets.unpack(np.bitwise_or.reduce(whole.bitsets(items), axis=0), len(whole)), listed(
+            whole.labels[item] for item in items
+        )
 
     chosen, subject = holders(compare)
     known = whole.fields[whole.field_of_item[find_terms(compare, whole)[0][1][0]]].known
     others, baseline = holders(against) if against else (known, "the rest")
     rows = np.flatnonzero(chosen | others)
     if chosen[rows].all():
-        raise DataError(f"Every record compared has {subject}, so there is no other group. Give --compare one value, as column=value.")
+        raise DataError(
+            f"Every record compared has {subject}, so there is no other group. Give --compare one value, as column=value."
+        )
     return _Comparison(rows, np.where(chosen[rows], 0, -1), {-1: baseline, 0: subject}, subject, baseline, {}, [], [])
 
 
 def _recorded_differently(transactions: Transactions, chosen: np.ndarray) -> dict[int, str]:
     """Fields that were hardly filled in before, and now are. Every value in them would look new."""
     shares = [(field.known[chosen].mean(), field.known[~chosen].mean()) for field in transactions.fields]
-    return {number: "filled in far more often than in the baseline" for number, (now, before) in enumerate(shares) if now > 0.5 and now > 2 * before}
+    return {
+        number: "filled in far more often than in the baseline"
+        for number, (now, before) in enumerate(shares)
+        if now > 0.5 and now > 2 * before
+    }
 
 
 def _describe(found: Contrast, kept: np.ndarray, scope: Scope, plan: _Comparison) -> Trends:
@@ -194,7 +249,10 @@ def _describe(found: Contrast, kept: np.ndarray, scope: Scope, plan: _Comparison
     alerts = Table.of(
         HEADINGS,
         alert=np.arange(1, len(kept) + 1),
-        sentence=[f"{wording.conditions(sets[at])}: {counted(observed[at], 'record')}, against {_roughly(expected[at])} expected." for at in range(len(kept))],
+        sentence=[
+            f"{wording.conditions(sets[at])}: {counted(observed[at], 'record')}, against {_roughly(expected[at])} expected."
+            for at in range(len(kept))
+        ],
         items=sets.to_arrow(transactions.labels),
         observed=observed,
         expected=expected,
@@ -215,4 +273,12 @@ def _describe(found: Contrast, kept: np.ndarray, scope: Scope, plan: _Comparison
 
 
 def _roughly(count: float) -> str:
-    return "none" if not count else f"{count:.1f}" if 0.05 <= count < 10 else "under 0.1" if count < 10 else f"{count:,.0f}"
+    return (
+        "none"
+        if not count
+        else f"{count:.1f}"
+        if 0.05 <= count < 10
+        else "under 0.1"
+        if count < 10
+        else f"{count:,.0f}"
+    )

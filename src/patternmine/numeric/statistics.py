@@ -10,12 +10,16 @@ def wilson_interval(hits: np.ndarray, trials: np.ndarray) -> tuple[np.ndarray, n
     trials = np.maximum(trials, 1)
     centre = hits + _Z_95**2 / 2
     spread = _Z_95 * np.sqrt(hits * (1 - hits / trials) + _Z_95**2 / 4)
-    return ((centre - spread) / (trials + _Z_95**2)).clip(0, hits / trials), ((centre + spread) / (trials + _Z_95**2)).clip(hits / trials, 1)
+    return ((centre - spread) / (trials + _Z_95**2)).clip(0, hits / trials), (
+        (centre + spread) / (trials + _Z_95**2)
+    ).clip(hits / trials, 1)
 
 
 def log_fisher(both: np.ndarray, left: np.ndarray, right: np.ndarray, total: np.ndarray | int) -> np.ndarray:
     """The log of the one-sided Fisher p-value: the chance of an overlap of `both` or more between two random sets."""
-    both, left, right, total = (np.array(each, np.float64, ndmin=1) for each in np.broadcast_arrays(both, left, right, total))
+    both, left, right, total = (
+        np.array(each, np.float64, ndmin=1) for each in np.broadcast_arrays(both, left, right, total)
+    )
     # The terms fall away from the mean, so below it the other tail is summed: overlap with the complement of `right`.
     low = both * total < left * right
     tail = _log_upper_tail(np.where(low, left - both + 1, both), left, np.where(low, total - right, right), total)

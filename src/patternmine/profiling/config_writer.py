@@ -36,15 +36,34 @@ def config_text(records: Records, folder: Path) -> str:
         settings["input"] = [os.path.relpath(Path(name).resolve(), folder) for name in as_list(reading.input)]
     # An id that was not trusted enough to merge rows must not become one that is.
     trusted = records.incidents.of_row is not None or not records.incidents.note
-    settings |= {role: name for role, name in records.roles.items() if role in ("lat", "lon", "x", "y", "person", "address") or (role == "id" and trusted)}
+    settings |= {
+        role: name
+        for role, name in records.roles.items()
+        if role in ("lat", "lon", "x", "y", "person", "address") or (role == "id" and trusted)
+    }
     if times := [records.roles[role] for role in ("time", "clock") if role in records.roles]:
         settings["time"] = times
-    orders = {order for column in records.table.values() for order, words in (("dmy", "day first"), ("mdy", "month first")) if words in column.reason}
+    orders = {
+        order
+        for column in records.table.values()
+        for order, words in (("dmy", "day first"), ("mdy", "month first"))
+        if words in column.reason
+    }
     if len(orders) == 1:
         settings.setdefault("date_order", orders.pop())
-    derived = [column for column in records.table.values() if column.reason.startswith(("made from", "months by number"))]
-    kinds = {name: column.kind for name, column in records.table.items() if column.kind in get_args(Kind) and column not in derived}
+    derived = [
+        column for column in records.table.values() if column.reason.startswith(("made from", "months by number"))
+    ]
+    kinds = {
+        name: column.kind
+        for name, column in records.table.items()
+        if column.kind in get_args(Kind) and column not in derived
+    }
     if not any(column.kind in ("flag", "basket") for column in records.table.values()):
         settings["kinds"] = kinds
-        settings["split"] = {name: column.separator for name, column in records.table.items() if column.separator.isprintable() and column.separator}
+        settings["split"] = {
+            name: column.separator
+            for name, column in records.table.items()
+            if column.separator.isprintable() and column.separator
+        }
     return _INTRODUCTION + tomli_w.dumps({name: value for name, value in settings.items() if value != {}}) + _EXAMPLES

@@ -25,7 +25,10 @@ def _heaped_times(minutes: np.ndarray) -> list[str]:
     usual = np.tile(np.median(counts.reshape(24, 60), axis=0), 24)  # the same minute of other hours
     heaps = np.flatnonzero((counts > 2 * usual + 10) & (counts >= 0.01 * counts.sum()))
     heaps = heaps[np.argsort(-counts[heaps], kind="stable")[:3]]
-    return [f"Heaped times: {percent(counts[at] / counts.sum())} are exactly {at // 60:02}:{at % 60:02}, probably a default." for at in heaps]
+    return [
+        f"Heaped times: {percent(counts[at] / counts.sum())} are exactly {at // 60:02}:{at % 60:02}, probably a default."
+        for at in heaps
+    ]
 
 
 def _odd_days(days: np.ndarray, month_only: bool) -> list[str]:
@@ -39,7 +42,9 @@ def _odd_days(days: np.ndarray, month_only: bool) -> list[str]:
     low, high = np.quantile(days[days != NO_DAY], [0.02, 0.98])
     reach = max(366, high - low)
     if strays := np.count_nonzero((dates.astype(int) < low - reach) | (dates.astype(int) > high + reach)):
-        found.append(f"Outliers: {counted(strays, 'date')} far from the rest, which run {dates.min()} to {dates.max()} in all.")
+        found.append(
+            f"Outliers: {counted(strays, 'date')} far from the rest, which run {dates.min()} to {dates.max()} in all."
+        )
     return found
 
 

@@ -56,7 +56,12 @@ class Profile(Result):
         shown = self.columns.head(top).select(["column", "kind", "missing_share", "distinct", "why"])
         names = [name.removesuffix("_share") for name in shown.headings]
         lines = [Line("-", f"{row['column']}: {row['problem']}") for row in self.problems.data.to_pylist()]
-        return [Section(table=Table(shown.data.rename_columns(names), dict(zip(names, shown.headings.values(), strict=True)))), Section("Problems", lines=lines)]
+        return [
+            Section(
+                table=Table(shown.data.rename_columns(names), dict(zip(names, shown.headings.values(), strict=True)))
+            ),
+            Section("Problems", lines=lines),
+        ]
 
     @classmethod
     def own_writers(cls) -> dict[str, Writer]:
@@ -79,7 +84,10 @@ def profile(source: Any = None, *, jobs: int | None = None, **reading: Any) -> P
 
 def _of_records(records: Records) -> Profile:
     columns = [records.table[name] for name in records.columns]
-    fields = parallel_map(lambda column: column_fields(column, records) if column.kind in ITEM_KINDS and not column.question else [], columns)
+    fields = parallel_map(
+        lambda column: column_fields(column, records) if column.kind in ITEM_KINDS and not column.question else [],
+        columns,
+    )
     problems = parallel_map(problems_in, columns)
     role_of = {name: role for role, name in records.roles.items()}
     rows = [
@@ -97,11 +105,9 @@ def _of_records(records: Records) -> Profile:
     findings = [f"{counted(len(records), 'row')} and {counted(len(columns), 'column')}.", records.incidents.note]
     if records.roles:
         findings.append(f"Roles: {listed((f'{name} ({role})' for role, name in records.roles.items()), 12)}.")
-    for first, second in (("lat", "lon"), ("x", "y")):
-        if first in records.roles and second in records.roles:
-            located = ~np.isnan(records[records.roles[first]].row_numbers() + records[records.roles[second]].row_numbers())
-            findings.append(f"{counted(int(located.sum()), 'located row')}, and {np.count_nonzero(~located):,} unlocated.")
-            break
+    if points := records.points():
+        unlocated = np.count_nonzero(np.isnan(points[0] + points[1]))
+        findings.append(f"{counted(len(records) - unlocated, 'located row')}, and {unlocated:,} unlocated.")
     pairs = [(column.name, problem) for column, found in zip(columns, problems, strict=True) for problem in found]
     questions = [column.question for column in columns if column.question]
     made = _assemble(rows, [field for own in fields for field in own], pairs, len(records), records)
@@ -122,7 +128,12 @@ def _distinct(column: Column) -> int:
 def of_transactions(transactions: Transactions) -> Profile:
     """The fields of encoded records."""
     rows = [
-        {"column": field.name or "items", "kind": field.kind, "missing": int(np.count_nonzero(~field.known)), "distinct": len(field.values)}
+        {
+            "column": field.name or "items",
+            "kind": field.kind,
+            "missing": int(np.count_nonzero(~field.known)),
+            "distinct": len(field.values),
+        }
         | {"role": None, "why": listed(field.values, 3), "problems": None}
         for field in transactions.fields
     ]
@@ -131,8 +142,17 @@ def of_transactions(transactions: Transactions) -> Profile:
     return made
 
 
-def _assemble(rows: list[dict[str, Any]], fields: list[Field], problems: list[tuple[str, str]], size: int, source: Records | Transactions) -> Profile:
-    columns = {name: [row[name] for row in rows] for name in ("column", "kind", "missing", "distinct", "role", "why", "problems")}
+def _assemble(
+    rows: list[dict[str, Any]],
+    fields: list[Field],
+    problems: list[tuple[str, str]],
+    size: int,
+    source: Records | Transactions,
+) -> Profile:
+    columns = {
+        name: [row[name] for row in rows]
+        for name in ("column", "kind", "missing", "distinct", "role", "why", "problems")
+    }
     counts = np.concatenate([np.empty(0, np.int64), *(field.counts for field in fields)])
     owners = np.repeat(np.arange(len(fields)), [len(field.values) for field in fields])
     # Categories go from the commonest down; ranges and dates keep their own order.

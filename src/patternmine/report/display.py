@@ -31,4 +31,6 @@ def show(value: Any, kind: "Kind") -> str:
         return f"{value:.1%}" if value == 0 or value >= 0.001 else f"{value * 100:.1g}%"
     if kind == "p_value":
         return "<1e-300" if value < 1e-300 else f"{value:.1g}"
-    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.2f}" if abs(value) >= 0.1 or not value else f"{value:.2g}"
+    return (
+        f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.2f}" if abs(value) >= 0.1 or not value else f"{value:.2g}"
+    )

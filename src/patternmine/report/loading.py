@@ -38,7 +38,9 @@ def load_table(path: PathLike, of: type[Result], headings: dict[str, Heading]) -
     except DataError:
         raise
     except (OSError, pa.ArrowException, KeyError, ValueError, TypeError) as error:
-        raise DataError(f"Cannot load {of.kind} from {path}: {getattr(error, 'strerror', None) or repr(error)}.") from error
+        raise DataError(
+            f"Cannot load {of.kind} from {path}: {getattr(error, 'strerror', None) or repr(error)}."
+        ) from error
 
 
 def _from_rows(rows: list[dict[str, Any]], headings: dict[str, Heading]) -> pa.Table:

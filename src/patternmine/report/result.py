@@ -66,7 +66,11 @@ class Result:
     def header(self) -> dict[str, Any]:
         """What a file says of itself."""
         provenance = self.provenance | {"version": __version__}
-        return stamp(self.kind, self.version) | {"findings": self.findings, "notes": self.notes, "provenance": provenance}
+        return stamp(self.kind, self.version) | {
+            "findings": self.findings,
+            "notes": self.notes,
+            "provenance": provenance,
+        }
 
     def to_arrow(self, table: str | None = None) -> pa.Table:
         return self.table(table).data
@@ -84,7 +88,9 @@ class Result:
     def writer_for(cls, path: PathLike) -> Writer:
         suffix, own = Path(path).suffix.lower(), cls.own_writers()
         if suffix not in own and suffix not in _WRITERS:
-            raise UsageError(f"Cannot tell the format of {path}. The suffixes that -o knows here are {listed([*_WRITERS, *own])}.")
+            raise UsageError(
+                f"Cannot tell the format of {path}. The suffixes that -o knows here are {listed([*_WRITERS, *own])}."
+            )
         return own.get(suffix) or import_module(f"patternmine.report.writers.{_WRITERS[suffix]}").write
 
     def save(self, path: PathLike, table: str | None = None) -> None:

@@ -46,7 +46,12 @@ class Table:
 
     def batches(self, rows: int = 65536) -> Iterator[pa.Table]:
         """Pieces with labels as plain strings, so that no file carries values which its rows do not use."""
-        schema = pa.schema([(name, _plain(column.type)) for name, column in zip(self.data.column_names, self.data.columns, strict=True)])
+        schema = pa.schema(
+            [
+                (name, _plain(column.type))
+                for name, column in zip(self.data.column_names, self.data.columns, strict=True)
+            ]
+        )
         for start in range(0, max(1, len(self)), rows):
             yield self.data.slice(start, rows).cast(schema)
 

@@ -1,7 +1,6 @@
 """Writes that land whole or not at all, and never on an input."""
 
 import os
-import secrets
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -29,7 +28,7 @@ def atomic_write(path: PathLike, inputs: Iterable[PathLike] = ()) -> Iterator[Pa
     """Yield a draft beside `path`, which replaces it only when the block ends without error."""
     check_output(path, inputs)
     target = Path(path).resolve()
-    draft = target.with_name(f".{secrets.token_hex(6)}.partial")
+    draft = target.with_name(f".{os.urandom(6).hex()}.partial")
     try:
         draft.touch(exist_ok=False)
         if target.exists():

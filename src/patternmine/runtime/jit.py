@@ -37,7 +37,9 @@ def _cache_folder() -> Path | None:
 
 @cache
 def _announce_compiling() -> None:
-    kept = "They are cached for later runs" if _cache_folder() else "Set NUMBA_CACHE_DIR to a writable folder to keep them"
+    kept = (
+        "They are cached for later runs" if _cache_folder() else "Set NUMBA_CACHE_DIR to a writable folder to keep them"
+    )
     logging.getLogger("patternmine").warning("Compiling the mining kernels, which takes a few seconds. %s.", kept)
 
 

@@ -26,4 +26,6 @@ def check_stamp(header: Mapping[str, Any], kind: str, newest: int, name: object)
     if header.get("format") != f"patternmine.{kind}":
         raise DataError(f"{name} is not a patternmine {kind} file.")
     if not isinstance(header.get("version"), int) or header["version"] > newest:
-        raise DataError(f"{name} is in {kind} format {header.get('version')}, newer than this release reads. Upgrade patternmine.")
+        raise DataError(
+            f"{name} is in {kind} format {header.get('version')}, newer than this release reads. Upgrade patternmine."
+        )

@@ -45,4 +45,6 @@ def _split(text: str) -> list[str]:
 
 def _sparse(text: str, defaults: list[str]) -> list[str]:
     given = {int(at): _unquote(cell) for at, cell in _SPARSE_CELL.findall(text.strip("{}") + ",")}
-    return [given.get(at, default) for at, default in enumerate(defaults)] if max(given, default=0) < len(defaults) else []
+    return (
+        [given.get(at, default) for at, default in enumerate(defaults)] if max(given, default=0) < len(defaults) else []
+    )

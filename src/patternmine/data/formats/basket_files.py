@@ -18,7 +18,9 @@ def read_baskets(name: str, data: bytes, separator: str | None, spaced: bool) ->
     if spaced and separator in " \t":
         data, separator = data.replace(b"\t", b" "), " "
     if b'"' in data:
-        text = "\n".join(_unquoted(name, number, line, separator) for number, line in enumerate(data.decode().split("\n"), 1))
+        text = "\n".join(
+            _unquoted(name, number, line, separator) for number, line in enumerate(data.decode().split("\n"), 1)
+        )
     else:
         text = data.decode().replace(separator, LIST_SEPARATOR)
     lines = pc.split_pattern(pa.array([text], pa.large_string()), "\n").flatten().cast(pa.string())

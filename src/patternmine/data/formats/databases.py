@@ -13,12 +13,16 @@ from patternmine.runtime.words import listed
 def read_sqlite(blob: Blob, wanted: list[str]) -> list[Sheet]:
     try:
         with closing(_connect(blob)) as database:
-            listing = "SELECT name, type FROM sqlite_master WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite_%'"
+            listing = (
+                "SELECT name, type FROM sqlite_master WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite_%'"
+            )
             kinds = dict(database.execute(listing))
             tables = [name for name, kind in kinds.items() if kind == "table"]
             tables = [name for name in tables if not NOTES_NAME.search(name)] or tables
             if not wanted and len(tables) != 1:
-                raise DataError(f"{blob.name} has {len(tables)} tables ({listed(tables, 20)}). Choose one with --sheet.")
+                raise DataError(
+                    f"{blob.name} has {len(tables)} tables ({listed(tables, 20)}). Choose one with --sheet."
+                )
             chosen = choose(list(kinds), wanted, f"table in {blob.name} named") or tables
             return [_table(database, blob.name, table) for table in chosen]
     except sqlite3.Error as error:

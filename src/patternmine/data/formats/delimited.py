@@ -53,7 +53,9 @@ def read_delimited(name: str, data: bytes, reading: Reading) -> Sheet:
 
 def _breaks_before(columns: list[Cells], row: int) -> int:
     """How many line breaks lie inside the cells above a row."""
-    return sum(int(cells.per_row(pc.count_substring(cells.values, "\n").to_numpy(), 0)[:row].sum()) for cells in columns)
+    return sum(
+        int(cells.per_row(pc.count_substring(cells.values, "\n").to_numpy(), 0)[:row].sum()) for cells in columns
+    )
 
 
 def _find_separator(data: bytes) -> str:
@@ -72,7 +74,9 @@ def _find_separator(data: bytes) -> str:
         first = next(number for number, each in enumerate(widths) if each >= width - 1 and each > 1)
         split = sum(each > 1 for each in widths[first:]) / (len(widths) - first)
         # A separator that the header lacks is only punctuation inside one column's values.
-        headed = first == 0 or (split > 0.5 and len(widths) - first > 1 and (width > 2 or not _follows_plain_header(lines, first)))
+        headed = first == 0 or (
+            split > 0.5 and len(widths) - first > 1 and (width > 2 or not _follows_plain_header(lines, first))
+        )
         return headed, round(seen[width] / len(widths), 1) + min(width, 10) / 20, width
 
     scores = {separator: score(separator) for separator in SEPARATORS}
@@ -108,7 +112,9 @@ def _rows(name: str, data: bytes, separator: str) -> Iterator[tuple[int, list[st
         raise DataError(f"{name}, line {line:,}: a quote is opened and not closed. Close it, or remove it.") from error
 
 
-def _read_regular(data: bytes, separator: str, first_line: int, width: int, probe: list[list[str]]) -> list[Cells] | None:
+def _read_regular(
+    data: bytes, separator: str, first_line: int, width: int, probe: list[list[str]]
+) -> list[Cells] | None:
     """Arrow's reading, or None where it could differ from that of `_rows`."""
     quoted = b'"' in data
     if quoted and (separator.encode() + b' "' in data or data.rstrip(b"\n").rpartition(b"\n")[2].count(b'"') % 2):
@@ -138,7 +144,9 @@ def _quotes_are_sound(body: pa.Buffer, separator: str) -> bool:
     return pc.match_substring_regex(whole, f"\\A{cell}(?:[{ends}]{cell})*\\z")[0].as_py()
 
 
-def _read_irregular(name: str, data: bytes, separator: str, first_line: int, width: int, notes: list[str]) -> list[Cells]:
+def _read_irregular(
+    name: str, data: bytes, separator: str, first_line: int, width: int, notes: list[str]
+) -> list[Cells]:
     short: list[int] = []
 
     def fitted() -> Iterator[list[str]]:

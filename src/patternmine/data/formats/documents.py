@@ -37,10 +37,19 @@ def _records(name: str, document: Any, wanted: list[str]) -> list[Any]:
     if str(document.get("format")).startswith("patternmine."):
         raise DataError(f"{name} is a saved result, not records.")
     if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
-        return [dict(zip(map(str, document["columns"]), row, strict=False)) if isinstance(row, list) else row for row in document["data"]]
-    tables = [key for key, value in document.items() if isinstance(value, list) and value and isinstance(value[0], dict)]
+        return [
+            dict(zip(map(str, document["columns"]), row, strict=False)) if isinstance(row, list) else row
+            for row in document["data"]
+        ]
+    tables = [
+        key for key, value in document.items() if isinstance(value, list) and value and isinstance(value[0], dict)
+    ]
     if tables:
-        tables = choose(tables, wanted, f"list in {name} named") or [key for key in tables if key in ("features", "data", "records")] or tables
+        tables = (
+            choose(tables, wanted, f"list in {name} named")
+            or [key for key in tables if key in ("features", "data", "records")]
+            or tables
+        )
         if len(tables) > 1:
             raise DataError(f"{name} holds several lists of records: {', '.join(tables)}. Choose one with --sheet.")
         return document[tables[0]]

@@ -11,11 +11,13 @@ from patternmine.data.fields import UNKNOWN
 from patternmine.runtime.errors import DataError
 from patternmine.runtime.threads import parallel_map
 
-_BOOLEANS = pa.array(["False", "True"])
+_BOOLEANS = ["False", "True"]
 
 
 def from_arrow(source: str, table: pa.Table) -> Sheet:
-    names = ["id" if name == "__index_level_0__" and "id" not in table.column_names else name for name in table.column_names]
+    names = [
+        "id" if name == "__index_level_0__" and "id" not in table.column_names else name for name in table.column_names
+    ]
     return Sheet(source, dict(zip(unique_names(names), parallel_map(_cells, table.columns), strict=True)), len(table))
 
 
@@ -24,7 +26,9 @@ def from_pandas(frame: Any) -> Sheet:
     named = [name for name in frame.index.names if name is not None and name not in frame.columns]
     series = [(name, frame.index.get_level_values(name).to_series()) for name in named] + list(frame.items())
     names = unique_names([str(name) for name, _ in series])
-    return Sheet("the DataFrame", {name: _series_cells(each) for name, (_, each) in zip(names, series, strict=True)}, len(frame))
+    return Sheet(
+        "the DataFrame", {name: _series_cells(each) for name, (_, each) in zip(names, series, strict=True)}, len(frame)
+    )
 
 
 def from_values(values: list[Any]) -> Cells:
@@ -45,7 +49,7 @@ def _text(value: Any) -> str | None:
 def _series_cells(series: Any) -> Cells:
     series = series.sparse.to_dense() if hasattr(series, "sparse") else series
     if series.dtype == bool:
-        return Cells(series.to_numpy().view(np.int8), _BOOLEANS)
+        return Cells(series.to_numpy().view(np.int8), pa.array(_BOOLEANS))
     try:
         return _cells(pa.chunked_array(_chunks(pa.array(series, from_pandas=True))))
     except (pa.ArrowException, OverflowError):
@@ -61,16 +65,24 @@ def _cells(column: pa.ChunkedArray) -> Cells:
     if pa.types.is_dictionary(kind):
         encoded = column.combine_chunks()
         inner = _cells(pa.chunked_array([encoded.dictionary]))
-        return Cells(np.append(inner.codes, UNKNOWN)[encoded.indices.cast(pa.int32()).fill_null(UNKNOWN).to_numpy()], inner.values)
+        return Cells(
+            np.append(inner.codes, UNKNOWN)[encoded.indices.cast(pa.int32()).fill_null(UNKNOWN).to_numpy()],
+            inner.values,
+        )
     if pa.types.is_boolean(kind):
-        return Cells(column.cast(pa.int8()).fill_null(UNKNOWN).to_numpy(), _BOOLEANS)
+        return Cells(column.cast(pa.int8()).fill_null(UNKNOWN).to_numpy(), pa.array(_BOOLEANS))
     if pa.types.is_null(kind):
         return Cells.empty(len(column))
     if pa.types.is_timestamp(kind):
         column = (pc.local_timestamp(column) if kind.tz else column).cast(pa.timestamp("s"), safe=False)
     elif pa.types.is_floating(kind):
         return _float_cells(column)
-    elif pa.types.is_nested(kind) or "binary" in str(kind) or pa.types.is_duration(kind) or isinstance(kind, pa.BaseExtensionType):
+    elif (
+        pa.types.is_nested(kind)
+        or "binary" in str(kind)
+        or pa.types.is_duration(kind)
+        or isinstance(kind, pa.BaseExtensionType)
+    ):
         return from_values(column.to_pylist())
     try:
         return Cells.from_arrow(column if pa.types.is_integer(kind) else column.cast(pa.large_string()))

@@ -17,8 +17,16 @@ MAX_CELL_BYTES = 1_000_000
 
 Row = Sequence[str]
 
-_TOTAL = re.compile(r"(grand |sub-? ?)?totals?( general)?\s*(:|\(.*\)|(of|for|records|rows|incidents|count|number)\b.*|: .*)?|.* total:?", re.I)
-_PLAIN_TOTALS = [case(word) + end for word in ("total", "totals", "grand total", "subtotal") for case in (str.title, str.upper, str.capitalize, str) for end in ("", ":")]
+_TOTAL = re.compile(
+    r"(grand |sub-? ?)?totals?( general)?\s*(:|\(.*\)|(of|for|records|rows|incidents|count|number)\b.*|: .*)?|.* total:?",
+    re.I,
+)
+_PLAIN_TOTALS = [
+    case(word) + end
+    for word in ("total", "totals", "grand total", "subtotal")
+    for case in (str.title, str.upper, str.capitalize, str)
+    for end in ("", ":")
+]
 _NUMERIC = re.compile(r"[-+$€£(]*\d[\d.,:/ %)-]*")
 
 
@@ -39,7 +47,11 @@ def find_header(rows: Sequence[Row], header_row: int | None) -> tuple[int, bool]
     needed = len(body) if len(body) < 3 else int(0.75 * len(body) + 0.25)
     full = [number for number, cells in filled.items() if len(cells & body) >= needed] or list(filled)
     start = full[0]
-    if len(body) == 2 and (above := [number for number in filled if number < start]) and filled[above[-1]] == {max(body)}:
+    if (
+        len(body) == 2
+        and (above := [number for number in filled if number < start])
+        and filled[above[-1]] == {max(body)}
+    ):
         start = above[-1]  # the corner cell above row labels is often blank
     for number in full[1:12]:
         if _replaces_as_header(rows, start, number):
@@ -51,14 +63,21 @@ def _replaces_as_header(rows: Sequence[Row], current: int, number: int) -> bool:
     """Whether what looked like the header is a line of notes, or the upper of two header rows."""
     upper, row, below = rows[current], rows[number], rows[number + 1 :]
     cells = _filled(row)
-    if any(_NUMERIC.fullmatch(row[position].strip()) for position in cells) or _is_record(row, below):
+    lead = upper[min(_filled(upper))].strip()
+    hinted = _filled(upper) < cells or lead.endswith(":") or lead.startswith("# ") or not _filled(rows[number - 1])
+    if not hinted or any(_NUMERIC.fullmatch(row[position].strip()) for position in cells) or _is_record(row, below):
         return False
     if number == current + 1 and _filled(upper) < cells and any(upper[at] == row[at] for at in _filled(upper)):
         return True
-    lead = upper[min(_filled(upper))].strip()
     if lead.endswith(":") or lead.startswith("# "):
-        return not row[min(cells)].strip().endswith(":") and (len(cells) > len(_filled(upper)) or _heads_numbers(row, below))
-    return not _filled(rows[number - 1]) and _heads_numbers(row, below) and not _heads_numbers(upper, rows[number:], share=1)
+        return not row[min(cells)].strip().endswith(":") and (
+            len(cells) > len(_filled(upper)) or _heads_numbers(row, below)
+        )
+    return (
+        not _filled(rows[number - 1])
+        and _heads_numbers(row, below)
+        and not _heads_numbers(upper, rows[number:], share=1)
+    )
 
 
 def _column(rows: Sequence[Row], position: int) -> list[str]:
@@ -68,12 +87,15 @@ def _column(rows: Sequence[Row], position: int) -> list[str]:
 def _heads_numbers(row: Row, below: Sequence[Row], share: float = 0.7) -> bool:
     """Whether the row has words above a column of numbers, as only a header does."""
     columns = (_column(below[:50], position) for position in _filled(row))
-    return any(texts and sum(bool(_NUMERIC.fullmatch(text)) for text in texts) >= share * len(texts) for texts in columns)
+    return any(
+        texts and sum(bool(_NUMERIC.fullmatch(text)) for text in texts) >= share * len(texts) for texts in columns
+    )
 
 
 def _is_record(row: Row, below: Sequence[Row]) -> bool:
     """Whether a row's cells recur beneath it, or are decimals and dates, as a header's are not."""
-    others = [other for other in below if [text.strip() for text in other] != [text.strip() for text in row]]
+    spelled = [text.strip() for text in row]
+    others = [other for other in below[:100] if [text.strip() for text in other] != spelled]
     cells = _filled(row)
     alike = sum(
         row[at].strip() in _column(others, at) or bool(re.fullmatch(r"-?\d+\.\d+|\d+[-/]\d+[-/]\d+.*", row[at].strip()))
@@ -87,7 +109,9 @@ def _has_word_over_numbers(row: Row, below: Sequence[Row]) -> bool:
     return _heads_numbers(words, below)
 
 
-def finish(source: str, header: Row | None, columns: list[Cells], line_of: Callable[[int], int], notes: list[str]) -> Sheet:
+def finish(
+    source: str, header: Row | None, columns: list[Cells], line_of: Callable[[int], int], notes: list[str]
+) -> Sheet:
     """Name the columns, and take out the rows that are not records. Each kind of row taken out is reported."""
     size = len(columns[0]) if columns else 0
     _refuse_huge_cells(source, columns, line_of)
@@ -127,7 +151,9 @@ def _refuse_huge_cells(source: str, columns: list[Cells], line_of: Callable[[int
 
 
 def huge_cell(source: str, line: int) -> DataError:
-    return DataError(f"{source}, line {line:,}: a cell is over the limit of {MAX_CELL_BYTES:,} bytes. Is a quote left open?")
+    return DataError(
+        f"{source}, line {line:,}: a cell is over the limit of {MAX_CELL_BYTES:,} bytes. Is a quote left open?"
+    )
 
 
 def _texts(sheet: Sheet, row: int) -> list[str]:
@@ -183,6 +209,10 @@ def _notes(sheet: Sheet, filled: np.ndarray, totals: list[int]) -> list[int]:
         spaced = mask_of(pc.match_substring_regex(cells.values, r"\pL\S* +\S|\S +\S*\pL"))
         stray = lone[cells.take(lone).per_row(spaced & (in_records.counts == 0), False)]
         of_codes = in_records.known > 0 and in_records.share(spaced) < 0.05
-        sentences = cells.take(stray).per_row(mask_of(pc.match_substring_regex(cells.values, r"^\W*\w+: \S|(\S+ ){5}")), False)
-        notes.update(stray[(stray > footer) | of_codes | (sentences & (stray > last_record) & (len(columns) > 2))].tolist())
+        sentences = cells.take(stray).per_row(
+            mask_of(pc.match_substring_regex(cells.values, r"^\W*\w+: \S|(\S+ ){5}")), False
+        )
+        notes.update(
+            stray[(stray > footer) | of_codes | (sentences & (stray > last_record) & (len(columns) > 2))].tolist()
+        )
     return sorted(notes - set(totals))

@@ -2,6 +2,7 @@
 
 import os
 import re
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from patternmine.data.formats.delimited import read_delimited, separator_from
 from patternmine.data.formats.sources import Blob
 from patternmine.data.formats.text import as_utf8
 from patternmine.data.options import Reading, as_list
-from patternmine.data.origin import Input
+from patternmine.data.origin import Input, describe_file
 from patternmine.runtime.errors import DataError, UsageError
 from patternmine.runtime.stamps import stamp_in
 from patternmine.runtime.threads import parallel_map
@@ -43,19 +44,28 @@ def open_sheets(source: Any, reading: Reading) -> tuple[list[Sheet], list[Input]
             "For lists of items, use Transactions.from_baskets."
         )
     notes: list[str] = []
-    files = [file for path in paths for file in (sources.files_in(Path(path), notes) if os.path.isdir(path) else [os.fspath(path)])]
+    files = [
+        file
+        for path in paths
+        for file in (sources.files_in(Path(path), notes) if os.path.isdir(path) else [os.fspath(path)])
+    ]
     distinct = list({os.path.realpath(file): file for file in files}.values())
     if len(distinct) < len(files):
         notes.append("A file that was named twice was read once.")
 
     def open_file(file: str) -> tuple[list[Sheet], Input, list[str]]:
-        blob, described = sources.load(file)
-        remarks: list[str] = []
-        members = sources.unpack(blob, as_list(reading.sheet), remarks)
-        return [sheet for member in members for sheet in _parse(member, reading)], described, remarks
+        blob, remarks = sources.load(file), list[str]()
+        with ThreadPoolExecutor(1) as hashing:  # on a core that would idle while the encoding is detected
+            described = hashing.submit(describe_file, blob.name, blob.data, blob.path)
+            members = sources.unpack(blob, as_list(reading.sheet), remarks)
+            return [sheet for member in members for sheet in _parse(member, reading)], described.result(), remarks
 
     opened = parallel_map(open_file, distinct, "Reading")
-    return [sheet for sheets, _, _ in opened for sheet in sheets], [each[1] for each in opened], notes + [note for each in opened for note in each[2]]
+    return (
+        [sheet for sheets, _, _ in opened for sheet in sheets],
+        [each[1] for each in opened],
+        notes + [note for each in opened for note in each[2]],
+    )
 
 
 def _parse(blob: Blob, reading: Reading) -> list[Sheet]:
@@ -81,7 +91,9 @@ def _parse(blob: Blob, reading: Reading) -> list[Sheet]:
 
         return [read_arff(blob.name, data)]
     if _MARKUP.match(data):
-        raise DataError(f"{blob.name} is a web page or XML, not a table. Open it in a spreadsheet and save it as xlsx or CSV.")
+        raise DataError(
+            f"{blob.name} is a web page or XML, not a table. Open it in a spreadsheet and save it as xlsx or CSV."
+        )
     return [read_delimited(blob.name, data, reading)]
 
 

@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from patternmine.data.origin import Input, describe_file
 from patternmine.runtime.errors import DataError, not_found
 
 MAX_UNPACKED_BYTES = 8 << 30
@@ -19,7 +18,9 @@ MAX_EXPANSION = 300
 """Real tables shrink by 5 to 50 times. The limit applies once 256 MB have come out."""
 _FREE_BYTES = 256 << 20
 
-_TABLE_SUFFIX = re.compile(r"\.(csv|tsv|tab|psv|txt|dat|basket|xls[xmb]?|ods|(geo|nd)?jsonl?|parquet|pq|arff|sqlite3?|db|zip)(\.gz)?$", re.I)
+_TABLE_SUFFIX = re.compile(
+    r"\.(csv|tsv|tab|psv|txt|dat|basket|xls[xmb]?|ods|(geo|nd)?jsonl?|parquet|pq|arff|sqlite3?|db|zip)(\.gz)?$", re.I
+)
 NOTES_NAME = re.compile(
     r"(?<![a-z])(read[ _-]?me|notes?|licen[cs]e|about|(data[ _-]?)?dictionary|metadata|codebook|disclaimer|contents|cover)(?![a-z])",
     re.I,
@@ -38,16 +39,14 @@ class Blob:
         return PurePosixPath(self.name.lower().removesuffix(".gz")).suffix
 
 
-def load(source: str) -> tuple[Blob, Input]:
+def load(source: str) -> Blob:
     """The bytes of a file, or of standard input for "-"."""
     if source == "-":
-        blob = Blob("standard input", sys.stdin.buffer.read())
-    else:
-        try:
-            blob = Blob(Path(source).name, Path(source).read_bytes(), Path(source))
-        except OSError as error:
-            raise DataError(f"Cannot read {source}: {error.strerror}.") from error
-    return blob, describe_file(blob.name, blob.data, blob.path)
+        return Blob("standard input", sys.stdin.buffer.read())
+    try:
+        return Blob(Path(source).name, Path(source).read_bytes(), Path(source))
+    except OSError as error:
+        raise DataError(f"Cannot read {source}: {error.strerror}.") from error
 
 
 def tables_among(names: Iterable[str], where: str, notes: list[str]) -> list[str]:

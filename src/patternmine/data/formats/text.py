@@ -15,7 +15,9 @@ def as_utf8(blob: Blob, encoding: str | None) -> bytes:
     data = blob.data
     name = encoding or chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
     if name is None:
-        raise DataError(f"{blob.name} is not text, a spreadsheet, Parquet or SQLite. If it is text, give its --encoding.")
+        raise DataError(
+            f"{blob.name} is not text, a spreadsheet, Parquet or SQLite. If it is text, give its --encoding."
+        )
     try:
         data = data if name == "ascii" and not encoding else data.decode(name).encode()
     except LookupError as error:

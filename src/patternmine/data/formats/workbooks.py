@@ -35,7 +35,11 @@ def read_workbook(blob: Blob, reading: Reading) -> list[Sheet]:
     if not sheets:
         raise DataError(f"{blob.name} is empty.")
     best = max(sheets, key=lambda name: _data_likeness(name, sheets[name]))
-    if twins := [name for name in sheets if name != best and sheets[name].rows and list(sheets[name].columns) == list(sheets[best].columns)]:
+    if twins := [
+        name
+        for name in sheets
+        if name != best and sheets[name].rows and list(sheets[name].columns) == list(sheets[best].columns)
+    ]:
         raise DataError(
             f"{blob.name} has several sheets with the same columns: {listed([best, *twins])}. "
             "Choose with --sheet, which can be repeated to read them as one table."
@@ -71,7 +75,9 @@ def _grid(book: Any, name: str) -> Grid:
     from python_calamine import MergedCellsNotSupported
 
     sheet = book.get_sheet_by_name(name, load_merged_cells=True)
-    grid = [[cell if type(cell) is str else _text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
+    grid = [
+        [cell if type(cell) is str else _text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)
+    ]
     try:
         merges = sheet.merged_cell_ranges
     except MergedCellsNotSupported:
@@ -89,7 +95,9 @@ def _text(cell: Any) -> str:
     if isinstance(cell, datetime.timedelta):
         return "{:02}:{:02}".format(*divmod(round(cell.total_seconds() / 60), 60))
     if isinstance(cell, datetime.datetime):
-        return str((cell + datetime.timedelta(milliseconds=500)).replace(microsecond=0))  # 12:00 is often stored as 11:59:59.999
+        return str(
+            (cell + datetime.timedelta(milliseconds=500)).replace(microsecond=0)
+        )  # 12:00 is often stored as 11:59:59.999
     return str(cell)
 
 
@@ -102,4 +110,6 @@ def _sheet(source: str, grid: Grid, reading: Reading) -> Sheet:
         notes.append(f"{source}: skipped {counted(titles, 'title row')} above the header on row {start + 1}.")
     body = grid[start + has_header :]
     columns = [Cells.from_texts([row[at] for row in body]) for at in range(len(grid[start]))]
-    return layout.finish(source, grid[start] if has_header else None, columns, lambda row: start + has_header + row + 1, notes)
+    return layout.finish(
+        source, grid[start] if has_header else None, columns, lambda row: start + has_header + row + 1, notes
+    )

@@ -46,10 +46,16 @@ class Column:
         return np.full(len(self.cells), np.nan) if self.numbers is None else self.cells.per_row(self.numbers, np.nan)
 
     def row_days(self) -> np.ndarray:
-        return np.full(len(self.cells), NO_DAY, np.int32) if self.days is None else self.cells.per_row(self.days, NO_DAY)
+        return (
+            np.full(len(self.cells), NO_DAY, np.int32) if self.days is None else self.cells.per_row(self.days, NO_DAY)
+        )
 
     def row_minutes(self) -> np.ndarray:
-        return np.full(len(self.cells), NO_TIME, np.int16) if self.minutes is None else self.cells.per_row(self.minutes, NO_TIME)
+        return (
+            np.full(len(self.cells), NO_TIME, np.int16)
+            if self.minutes is None
+            else self.cells.per_row(self.minutes, NO_TIME)
+        )
 
     def row_parts(self) -> Ragged:
         assert self.parts is not None
@@ -61,7 +67,9 @@ class Column:
             days, minutes = self.row_days(), self.row_minutes()
             if self.minutes is None:
                 return pa.array(days, pa.int32(), mask=days == NO_DAY).cast(pa.date32())
-            return pa.array(days * np.int64(86400) + minutes.clip(0) * np.int64(60), pa.timestamp("s"), mask=days == NO_DAY)
+            return pa.array(
+                days * np.int64(86400) + minutes.clip(0) * np.int64(60), pa.timestamp("s"), mask=days == NO_DAY
+            )
         if self.kind == "time":
             minutes = self.row_minutes()
             return pa.array(minutes * np.int32(60), pa.time32("s"), mask=minutes < 0)

@@ -97,7 +97,9 @@ class Moments:
                 parsed._fill(shapes, positions, match)
             elif numeric and (serial := re.fullmatch(rb"(00000)(?:[.,]0+)?|0{10}|0{12,13}", shape)):
                 numbers = np.array([float(text.replace(",", ".")) for text in values.take(positions).to_pylist()])
-                seconds = (numbers - _EXCEL_DAY_OF_1970) * 86400 if serial[1] else numbers / (1000 if len(shape) > 10 else 1)
+                seconds = (
+                    (numbers - _EXCEL_DAY_OF_1970) * 86400 if serial[1] else numbers / (1000 if len(shape) > 10 else 1)
+                )
                 parsed._fill_from_seconds(positions, np.round(seconds).astype("M8[s]"), timed=len(shape) > 5)
         return parsed
 
@@ -108,7 +110,9 @@ class Moments:
             return next((shapes.integers(positions, match.span(name)) for name in names if name in parts), 1)
 
         self.year[positions] = number("year")
-        self.month[positions] = month_number(match["name"].decode(errors="ignore")) if "name" in parts else number("month", "first")
+        self.month[positions] = (
+            month_number(match["name"].decode(errors="ignore")) if "name" in parts else number("month", "first")
+        )
         self.day[positions] = number("day", "second")
         self.unordered[positions], self.short_year[positions] = "first" in parts, len(match["year"]) == 2
         self.month_only[positions] = not parts & {"day", "second"}
@@ -127,7 +131,9 @@ class Moments:
         if order == "dmy":
             month, day = np.where(self.unordered, day, month), np.where(self.unordered, month, day)
         elif order == "ymd":
-            year, month, day = (np.where(self.unordered, new, old) for new, old in ((month, year), (day, month), (year, day)))
+            year, month, day = (
+                np.where(self.unordered, new, old) for new, old in ((month, year), (day, month), (year, day))
+            )
         return days_from(np.where(self.short_year, year + np.where(year < 50, 2000, 1900), year), month, day)
 
 
@@ -140,7 +146,9 @@ def clock_minutes(values: pa.Array, bare: str | None) -> np.ndarray:
         elif bare and (digits := re.fullmatch(rb"(0{1,4})(?:\.0)?(?: ?hrs?)?|(0{3,4})00", shape, re.I)):
             number = shapes.integers(positions, digits.span(1 if digits[1] else 2))
             hour, minute = divmod(number, 100) if bare == "hhmm" else (number, 0)
-            minutes[positions] = np.where((minute < 60) & (hour * 60 + minute <= 1440), (hour * 60 + minute) % 1440, NO_TIME)
+            minutes[positions] = np.where(
+                (minute < 60) & (hour * 60 + minute <= 1440), (hour * 60 + minute) % 1440, NO_TIME
+            )
         elif bare == "hhmm" and re.fullmatch(rb"0[.,]0{3,}", shape):  # a spreadsheet's fraction of a day
             shares = np.array([float(text.replace(",", ".")) for text in values.take(positions).to_pylist()])
             minutes[positions] = np.where(shares < 1, np.round(shares * 1440) % 1440, NO_TIME)

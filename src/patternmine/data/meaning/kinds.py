@@ -36,7 +36,11 @@ class _Evidence:
     @cached_property
     def sample(self) -> Cells:
         size = len(self.cells.values)
-        return self.cells if size <= 2000 else Cells.from_arrow(self.cells.take(np.arange(0, len(self.cells), len(self.cells) // 500)).to_arrow())
+        return (
+            self.cells
+            if size <= 2000
+            else Cells.from_arrow(self.cells.take(np.arange(0, len(self.cells), len(self.cells) // 500)).to_arrow())
+        )
 
     @cached_property
     def moments(self) -> Moments | None:
@@ -46,7 +50,9 @@ class _Evidence:
         for cells in dict.fromkeys((self.sample, self.cells)):
             parsed = Moments.of(cells.values, numeric)
             valid = parsed.days("mdy") != NO_DAY
-            valid |= (parsed.unordered.any() and parsed.days("dmy") != NO_DAY) | (parsed.short_year.any() and parsed.days("ymd") != NO_DAY)
+            valid |= (parsed.unordered.any() and parsed.days("dmy") != NO_DAY) | (
+                parsed.short_year.any() and parsed.days("ymd") != NO_DAY
+            )
             if not self.told and cells.share(valid) < (0.5 if numeric else _MOSTLY):
                 return None
         return parsed
@@ -106,13 +112,19 @@ def interpret(sheet: Sheet, reading: Reading, told: dict[str, str], separators: 
             return _as_date(each, reading.date_order, table_order)
         if clock := _as_clock(each):
             return clock
-        if each.told in (None, "multi") and (separator := separators.get(each.name) or lists.find_separator(each.sample)):
+        if each.told in (None, "multi") and (
+            separator := separators.get(each.name) or lists.find_separator(each.sample)
+        ):
             return _as_list(each.name, each.cells, separator, reading, "multi")
         if each.told == "multi":
             raise DataError(f"No separator was found in '{each.name}'. Give it with --split '{each.name}=;'.")
         if each.numerals:
             return _as_numeric(each, reading.decimal or each.numerals.settled_mark() or table_mark, len(sheet.columns))
-        cells = spelling.known_cells(sheet.columns[each.name], as_list(reading.unknown), exact=True) if reading.exact_values else each.cells
+        cells = (
+            spelling.known_cells(sheet.columns[each.name], as_list(reading.unknown), exact=True)
+            if reading.exact_values
+            else each.cells
+        )
         return _as_words(each.name, cells, each.told, reading.exact_values, len(sheet.columns))
 
     return parallel_map(decide, examined)
@@ -162,7 +174,9 @@ def _as_date(each: _Evidence, asked: str | None, table_order: str | None) -> Col
     days = orders[order] if order in orders else parsed.days(order or next(iter(orders)))
     if not asked and parsed.unordered.any():
         rivals = [parsed.days("mdy" if order == "dmy" else "dmy")] if order else list(orders.values())
-        clash = np.flatnonzero(np.any([(other != days) & (other != NO_DAY) & ((days == NO_DAY) | (not order)) for other in rivals], axis=0))
+        clash = np.flatnonzero(
+            np.any([(other != days) & (other != NO_DAY) & ((days == NO_DAY) | (not order)) for other in rivals], axis=0)
+        )
         if len(clash):
             question = (
                 f"The column '{each.name}' {'mixes day first and month first' if order else 'could be day first or month first'}, "
@@ -170,19 +184,35 @@ def _as_date(each: _Evidence, asked: str | None, table_order: str | None) -> Col
                 f"{' (or ymd, for year first)' if 'ymd' in orders else ''}."
             )
     timed = bool((parsed.minutes > 0).any())
-    reason = "dates with times" if timed else "dates; a time that is always midnight is no time" if (parsed.minutes == 0).any() else "dates"
+    reason = (
+        "dates with times"
+        if timed
+        else "dates; a time that is always midnight is no time"
+        if (parsed.minutes == 0).any()
+        else "dates"
+    )
     month_only = each.cells.share(parsed.month_only) > 0.5
-    reason = "months" if month_only else reason + {"dmy": ", day first", "mdy": ", month first"}.get(order * parsed.unordered.any().item(), "")
+    reason = (
+        "months"
+        if month_only
+        else reason + {"dmy": ", day first", "mdy": ", month first"}.get(order * parsed.unordered.any().item(), "")
+    )
     minutes = parsed.minutes if timed else None
-    column = Column(each.name, "date", reason, each.cells, days=days, minutes=minutes, month_only=month_only, question=question)
+    column = Column(
+        each.name, "date", reason, each.cells, days=days, minutes=minutes, month_only=month_only, question=question
+    )
     return _unreadable(column, (days == NO_DAY) | (parsed.month_only & (not month_only)), "dates")
 
 
 def _as_clock(each: _Evidence) -> Column | None:
     named = each.told == "time" or (hints(each.name, "clock") and not hints(each.name, "duration"))
-    if each.told not in (None, "time") or (not named and (hints(each.name, "duration") or len(each.cells.values) > 86400 * 2)):
+    if each.told not in (None, "time") or (
+        not named and (hints(each.name, "duration") or len(each.cells.values) > 86400 * 2)
+    ):
         return None
-    if not named and not any(re.search(r"\d:\d\d|\d ?[ap]\.?m", text, re.I) for text in each.sample.values[:20].to_pylist()):
+    if not named and not any(
+        re.search(r"\d:\d\d|\d ?[ap]\.?m", text, re.I) for text in each.sample.values[:20].to_pylist()
+    ):
         return None
     readings = {bare: dates.clock_minutes(each.cells.values, bare) for bare in (("hour", "hhmm") if named else (None,))}
     shares = {bare: each.cells.share(minutes != NO_TIME) for bare, minutes in readings.items()}
@@ -190,7 +220,9 @@ def _as_clock(each: _Evidence) -> Column | None:
     if not each.told and shares[best] < 0.9:
         return None
     reason = {"hour": "hours or times of day", "hhmm": "times of day, as HHMM"}.get(best or "", "times of day")
-    return _unreadable(Column(each.name, "time", reason, each.cells, minutes=readings[best]), readings[best] == NO_TIME, "times")
+    return _unreadable(
+        Column(each.name, "time", reason, each.cells, minutes=readings[best]), readings[best] == NO_TIME, "times"
+    )
 
 
 def _as_list(name: str, cells: Cells, separator: str, reading: Reading, kind: str) -> Column:
@@ -202,7 +234,15 @@ def _as_list(name: str, cells: Cells, separator: str, reading: Reading, kind: st
         parts = parts if reading.exact_values else spelling.one_spelling(parts)[0]
     parts = spelling.in_natural_order(parts) if kind == "multi" else parts
     reason = "lists of items" if separator == LIST_SEPARATOR else f"several values in a cell, split at '{separator}'"
-    return Column(name, kind, reason, cells, parts=lists.lists_of(owners, parts, len(cells.values)), part_values=parts.values, separator=separator)
+    return Column(
+        name,
+        kind,
+        reason,
+        cells,
+        parts=lists.lists_of(owners, parts, len(cells.values)),
+        part_values=parts.values,
+        separator=separator,
+    )
 
 
 def _as_numeric(each: _Evidence, mark: str | None, width: int) -> Column:
@@ -215,7 +255,11 @@ def _as_numeric(each: _Evidence, mark: str | None, width: int) -> Column:
     if not mark and (example := each.numerals.ambiguous_example()):
         question = f"In the column '{name}', '{example}' could have a decimal mark or a thousands mark. Say which is the decimal mark with --decimal , or --decimal ."
     if each.told == "coordinate" or (located and not each.told):
-        return _unreadable(Column(name, "coordinate", "map coordinates", cells, numbers, question=question), np.isnan(numbers), "numbers")
+        return _unreadable(
+            Column(name, "coordinate", "map coordinates", cells, numbers, question=question),
+            np.isnan(numbers),
+            "numbers",
+        )
     if not each.told and whole:
         if hints(name, "month") and not hints(name, "quantity") and set(numbers) <= set(range(1, 13)):
             named = cells.merged(pa.array([dates.MONTHS[int(number) - 1] for number in numbers]))
@@ -226,10 +270,14 @@ def _as_numeric(each: _Evidence, mark: str | None, width: int) -> Column:
         codes = cells.merged(pc.replace_substring_regex(cells.values, r"^(-?\d+)[.,]0{1,2}$", r"\1"))
         column = _as_words(name, codes, None, False, width)
         return replace(column, reason=reason) if column.kind == "category" else column
-    column = _unreadable(Column(name, "number", "a quantity", cells, numbers, question=question), np.isnan(numbers), "numbers")
+    column = _unreadable(
+        Column(name, "number", "a quantity", cells, numbers, question=question), np.isnan(numbers), "numbers"
+    )
     if hints(name, "age") and whole and (unknown := unknown_ages(numbers, cells.counts)).any():
         ages = listed(f"{age:g}" for age in np.unique(numbers[unknown]))
-        column = column.without_rows(cells.per_row(unknown, False), f"{cells.counts[unknown].sum():,} ages of {ages} count as unknown")
+        column = column.without_rows(
+            cells.per_row(unknown, False), f"{cells.counts[unknown].sum():,} ages of {ages} count as unknown"
+        )
     return column
 
 
@@ -252,7 +300,9 @@ def _kind_of_words(name: str, cells: Cells, width: int) -> tuple[str, str]:
     if mask_of(pc.match_substring_regex(sample, _POINT)).mean() > 0.9:
         return "coordinate", "pairs of map coordinates"
     scattered = (variety > 0.9 and distinct >= 20) or (variety > 0.5 and distinct > 200)
-    if hints(name, "person") and (scattered or distinct > 100 or (variety > 0.5 and mask_of(pc.match_substring_regex(sample, r"\d")).all())):
+    if hints(name, "person") and (
+        scattered or distinct > 100 or (variety > 0.5 and mask_of(pc.match_substring_regex(sample, r"\d")).all())
+    ):
         return "person", "it names people"
     if hints(name, "address") and not re.search(r"desc|type|categ|code", name, re.I) and (scattered or distinct > 200):
         return "address", "addresses, streets or named places"

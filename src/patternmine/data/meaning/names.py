@@ -42,6 +42,7 @@ _HINTS = {
     "place": r"district|dist|distrito|beat|ward|precinct|area|zone|sector|division|region|tract|zip(code)?|postcode|"
     r"neighbou?rhood|barrio|comuna|borough|boro|county|city|town|[lm]soa|psa|cluster",
     "demographic": r"sex|gender|race|descent|ethnic\w*",
+    "tally": r"counts?|total|^(number of |num )?(offen[cs]es|incidents|crimes)$",
     "calendar": r"year|yr|month|week|weekday|day|dow|quarter|season",
     "outcome": r"outcome|status|arrest\w*|clear\w+|disposition|resolution|resolved|solved|closed",
     "text": r"narrative|comments?|notes?|remarks?|summary|synopsis|text|details|description",
@@ -86,5 +87,7 @@ def find_column(name: str, columns: Collection[str]) -> str:
 
 def find_columns(names: Names | None, columns: Collection[str]) -> list[str]:
     """Each name may be a list with commas, unless a header itself is spelled so."""
-    parts = [part for name in as_list(names) for part in ([name] if name in columns else name.split(",")) if part.strip()]
+    parts = [
+        part for name in as_list(names) for part in ([name] if name in columns else name.split(",")) if part.strip()
+    ]
     return list(dict.fromkeys(find_column(part if part in columns else part.strip(), columns) for part in parts))

@@ -68,7 +68,9 @@ class Numerals:
         for decimal, chosen in ((mark, self.valid[mark]), (other, self.valid[other] & ~self.valid[mark])):
             if chosen.any():
                 texts = self.values if chosen.all() else self.values.filter(chosen)
-                numbers[chosen] = (texts if self.plain and decimal == "." else _bare(texts, decimal)).cast(pa.float64()).to_numpy()
+                numbers[chosen] = (
+                    (texts if self.plain and decimal == "." else _bare(texts, decimal)).cast(pa.float64()).to_numpy()
+                )
         return np.where(np.isfinite(numbers), numbers, np.nan)
 
 
@@ -87,7 +89,9 @@ def why_codes(name: str, cells: Cells, numbers: np.ndarray) -> str | None:
         return None
     if hints(name, "code"):
         return "its name says that its numbers are codes"
-    if mask_of(pc.and_(pc.starts_with(cells.values, "0"), pc.greater(pc.binary_length(cells.values), 1)))[numbers != 0].any():
+    if mask_of(pc.and_(pc.starts_with(cells.values, "0"), pc.greater(pc.binary_length(cells.values), 1)))[
+        numbers != 0
+    ].any():
         return "its numbers have leading zeros"
     distinct, position = np.unique(numbers[valid], return_inverse=True)
     if len(distinct) <= 12 and cells.known >= 2 * len(distinct):
@@ -97,7 +101,11 @@ def why_codes(name: str, cells: Cells, numbers: np.ndarray) -> str | None:
     # Neighbouring quantities are about equally common. Neighbouring codes are not, and lie unevenly apart.
     counts = np.bincount(position, cells.counts[valid])
     solid = np.flatnonzero(counts[:-1] + counts[1:] >= 20)
-    if len(solid) >= 8 and np.median(np.abs(np.diff(np.log(counts)))[solid]) > 1 and not _heaped_at_round_numbers(distinct, counts):
+    if (
+        len(solid) >= 8
+        and np.median(np.abs(np.diff(np.log(counts)))[solid]) > 1
+        and not _heaped_at_round_numbers(distinct, counts)
+    ):
         return "neighbouring numbers are not alike in frequency, as quantities would be"
     return None
 

@@ -29,15 +29,26 @@ def join_split_dates(columns: Columns) -> Columns:
             distinct, codes = np.unique(days, return_inverse=True)
             cells = Cells(codes.astype(np.int32), pa.array(np.datetime_as_string(distinct.astype("M8[D]"))))
             sources = [column.name for column in parts.values()]
-            date = Column(name, "date", f"made from {', '.join(sources)}", cells.without(distinct == dates.NO_DAY), days=distinct[distinct != dates.NO_DAY])
-            columns |= {source: Column(source, "date part", f"part of '{name}'", columns[source].cells) for source in sources}
+            date = Column(
+                name,
+                "date",
+                f"made from {', '.join(sources)}",
+                cells.without(distinct == dates.NO_DAY),
+                days=distinct[distinct != dates.NO_DAY],
+            )
+            columns |= {
+                source: Column(source, "date part", f"part of '{name}'", columns[source].cells) for source in sources
+            }
             columns[name] = date
     return columns
 
 
 def _part_numbers(column: Column, part: str) -> np.ndarray:
     texts = column.cells.values.to_pylist()
-    numbers = [int(text) if text.isdecimal() and len(text) <= 4 else dates.month_number(text) * (part == "month") for text in texts]
+    numbers = [
+        int(text) if text.isdecimal() and len(text) <= 4 else dates.month_number(text) * (part == "month")
+        for text in texts
+    ]
     return column.cells.per_row(np.array(numbers, np.int32), 0)
 
 
@@ -54,18 +65,37 @@ def find_roles(columns: Columns, given: dict[str, str], times: list[str]) -> dic
             roles[role] = best[0]
     for name in times:
         if columns[name].kind not in ("date", "time"):
-            raise DataError(f"--time names '{name}', but its values are not dates or times. `patternmine profile` shows them.")
-    if "time" in roles and "clock" in roles and columns[roles["time"]].minutes is not None and roles["clock"] not in times:
+            raise DataError(
+                f"--time names '{name}', but its values are not dates or times. `patternmine profile` shows them."
+            )
+    if (
+        "time" in roles
+        and "clock" in roles
+        and columns[roles["time"]].minutes is not None
+        and roles["clock"] not in times
+    ):
         del roles["clock"]
-    reports = [each.name for each in of_kind("date") if hints(each.name, "report") and each.name != roles["time"] and not each.month_only]
+    reports = [
+        each.name
+        for each in of_kind("date")
+        if hints(each.name, "report") and each.name != roles["time"] and not each.month_only
+    ]
     candidates = {
         "report": reports,
-        "id": [each.name for each in of_kind("id") if hints(each.name, "incident")] + [each.name for each in of_kind("id") if hints(each.name, "row_id")],
-        "person": [each.name for each in columns.values() if each.kind in ("person", "id") and hints(each.name, "person")],
-        "address": [each.name for each in sorted(of_kind("address"), key=lambda each: -len(each.cells.values) * each.cells.known)],
+        "id": [each.name for each in of_kind("id") if hints(each.name, "incident")]
+        + [each.name for each in of_kind("id") if hints(each.name, "row_id")],
+        "person": [
+            each.name for each in columns.values() if each.kind in ("person", "id") and hints(each.name, "person")
+        ],
+        "address": [
+            each.name
+            for each in sorted(of_kind("address"), key=lambda each: -len(each.cells.values) * each.cells.known)
+        ],
     }
     for axis in ("lat", "lon", "x", "y"):
-        candidates[axis] = [each.name for each in of_kind("coordinate") if hints(each.name, axis) and each.numbers is not None]
+        candidates[axis] = [
+            each.name for each in of_kind("coordinate") if hints(each.name, axis) and each.numbers is not None
+        ]
     return roles | {role: names[0] for role, names in candidates.items() if names} | given
 
 

@@ -9,7 +9,23 @@ import pyarrow.compute as pc
 
 from patternmine.data.cells import Cells, mask_of
 
-UNKNOWN_WORDS = ("", "na", "n/a", "n.a.", "#n/a", "unknown", "unk", "?", "null", "(null)", "nan", "nat", "<na>", "-", "--")
+UNKNOWN_WORDS = (
+    "",
+    "na",
+    "n/a",
+    "n.a.",
+    "#n/a",
+    "unknown",
+    "unk",
+    "?",
+    "null",
+    "(null)",
+    "nan",
+    "nat",
+    "<na>",
+    "-",
+    "--",
+)
 
 _SPACES = r"[\s\p{Z}\x{feff}\x{200b}]+"
 
@@ -22,21 +38,35 @@ def known_cells(cells: Cells, extra: Sequence[str] = (), exact: bool = False) ->
     short = np.flatnonzero(lengths <= max(map(len, words)))
     unknown = np.zeros(len(trimmed), bool)
     unknown[short] = mask_of(pc.is_in(pc.utf8_lower(trimmed.take(short)), pa.array(words)))
-    return Cells(cells.codes, cells.values if exact else trimmed).without(unknown)
+    return (cells if exact else cells.respelled(trimmed)).without(unknown)
 
 
 def single_spaced(values: pa.Array) -> pa.Array:
+    if _is_tidy_ascii(values):
+        return pc.ascii_trim(values, " ")
     return pc.utf8_trim(pc.replace_substring_regex(values, _SPACES, " "), " ")
+
+
+def _is_tidy_ascii(values: pa.Array) -> bool:
+    """One look at the raw bytes, which spares most large columns a regular expression and Unicode tables."""
+    letters = np.frombuffer(values.buffers()[2] or b"", np.int8)
+    return bool(letters.min(initial=32) >= 32 and not ((letters[1:] == 32) & (letters[:-1] == 32)).any())
 
 
 def comparison_keys(values: pa.Array) -> pa.Array:
     """Equal for spellings that differ only in case, spacing or Unicode form."""
+    if _is_tidy_ascii(values):
+        return pc.ascii_lower(pc.ascii_trim(values, " "))
     return pc.utf8_lower(pc.utf8_upper(single_spaced(pc.utf8_normalize(values, "NFKD"))))
 
 
 def one_spelling(cells: Cells) -> tuple[Cells, int]:
-    """Each value in its commonest spelling, the first in sort order on a tie; and how many spellings gave way."""
-    cells = cells.merged(single_spaced(cells.values))
+    """Each value in its commonest spelling, the first in sort order on a tie; and how many spellings gave way.
+
+    The values must be distinct.
+    """
+    spaced = single_spaced(cells.values)
+    cells = cells if spaced.equals(cells.values) else cells.merged(spaced)
     keys = comparison_keys(cells.values).dictionary_encode()
     if len(keys.dictionary) == len(cells.values):
         return cells, 0

@@ -130,7 +130,11 @@ def closure(db: Database, space: Workspace, first: int, last: int, nodes: np.nda
             if _covered(space, depth, slot, words):
                 continue
             slots = frames[depth, END] + slot - frames[depth, BEGIN] + 2
-            if slots > len(space.item) or slots * words > len(space.pool) or frames[depth, MARK] + items > len(space.spare):
+            if (
+                slots > len(space.item)
+                or slots * words > len(space.pool)
+                or frames[depth, MARK] + items > len(space.spare)
+            ):
                 return OUT_OF_SCRATCH
             _extend(db, space, depth, slot, words)
             start, stop, count = frames[depth + 1, POOL_MARK], frames[depth + 1, MARK], space.count[slot]

@@ -54,7 +54,9 @@ class Driver:
         dense = not trees and problem.min_count >= _DENSE_SUPPORT * problem.records
         self.columns = problem.bitsets if dense else np.empty((0, 0), np.uint64)
         starts = offsets_of(problem.counts)
-        entries, places = (np.empty(0, np.uint32), np.empty((0, 2), np.uint32)) if dense else _index_records(problem, starts)
+        entries, places = (
+            (np.empty(0, np.uint32), np.empty((0, 2), np.uint32)) if dense else _index_records(problem, starts)
+        )
         groups = np.empty(0, np.int64) if problem.groups is None else problem.groups
         limits = self.columns.shape[1], problem.min_count, problem.longest
         self.db = Database(entries, places, starts, problem.counts, groups, *limits, np.zeros(1, np.int64))

@@ -10,7 +10,12 @@ from patternmine.runtime.jit import helper, kernel
 
 @kernel
 def list_rows(
-    offsets: np.ndarray, codes: np.ndarray, rank_of: np.ndarray, cursors: np.ndarray, places: np.ndarray, sizes: np.ndarray
+    offsets: np.ndarray,
+    codes: np.ndarray,
+    rank_of: np.ndarray,
+    cursors: np.ndarray,
+    places: np.ndarray,
+    sizes: np.ndarray,
 ) -> None:
     """Add one field's records to the row lists of its frequent items, and to the sizes of the records."""
     for row in range(len(offsets) - 1):

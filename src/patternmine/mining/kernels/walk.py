@@ -66,7 +66,11 @@ def walk(
                 if db.stop[0]:
                     return STOPPED
                 top = frames[depth, END]
-                end = -1 if top + slot - frames[depth, BEGIN] >= len(space.item) else extend(db, space, depth, slot, words)
+                end = (
+                    -1
+                    if top + slot - frames[depth, BEGIN] >= len(space.item)
+                    else extend(db, space, depth, slot, words)
+                )
                 if end < 0:
                     return OUT_OF_SCRATCH
                 depth += 1

@@ -24,7 +24,9 @@ class Cautions:
         if "minute" in self._context:
             counts = np.bincount(self._context["minute"] + 1, minlength=1441)[1:]
             # 00:01 is compared with other minutes past the hour, and noon and midnight with other full hours.
-            self._heaps = [minute for minute in _DEFAULT_MINUTES if counts[minute] > 1.5 * np.median(counts[minute % 60 :: 60]) + 5]
+            self._heaps = [
+                minute for minute in _DEFAULT_MINUTES if counts[minute] > 1.5 * np.median(counts[minute % 60 :: 60]) + 5
+            ]
 
     def about(self, items: Sequence[int] | np.ndarray, rows: np.ndarray, expected: float) -> str:
         """`expected` is how many of these records there would be with no pattern."""

@@ -17,7 +17,9 @@ SHUFFLES = 20
 _HEADINGS = {
     "check": Heading("text", "Shuffled: every column in its own random order. Held-out: mined on a random half."),
     "rules": Heading("count", "Rules that screening passed in that run."),
-    "held": Heading("count", "Those in which every antecedent still raises the consequent on the other half, at p <= 0.05."),
+    "held": Heading(
+        "count", "Those in which every antecedent still raises the consequent on the other half, at p <= 0.05."
+    ),
 }
 
 
@@ -25,10 +27,16 @@ def shuffled(transactions: Transactions, random: np.random.Generator) -> Transac
     """Every column in its own random order, and every item of a basket: no pattern is left, and each count is kept."""
     size, orders, fields = len(transactions), {}, []
     for field in transactions.fields:
-        if isinstance(field.codes, Ragged) and len({each.column for each in transactions.fields}) == 1 or field.kind == "basket":
+        if (
+            isinstance(field.codes, Ragged)
+            and len({each.column for each in transactions.fields}) == 1
+            or field.kind == "basket"
+        ):
             rows = [random.choice(size, count, replace=False) for count in field.counts]
             codes = np.repeat(np.arange(len(rows), dtype=field.as_lists().values.dtype), field.counts)
-            fields.append(replace(field, codes=Ragged.from_pairs(np.concatenate([np.empty(0, np.int64), *rows]), codes, size)))
+            fields.append(
+                replace(field, codes=Ragged.from_pairs(np.concatenate([np.empty(0, np.int64), *rows]), codes, size))
+            )
         else:
             fields.append(field.take(orders.setdefault(field.column, random.permutation(size))))
     return replace(transactions, fields=tuple(fields))
@@ -36,7 +44,9 @@ def shuffled(transactions: Transactions, random: np.random.Generator) -> Transac
 
 def replication(transactions: Transactions, request: Request, random: np.random.Generator) -> np.ndarray:
     """For each rule mined on a random half, whether it holds on the other half."""
-    mined, unseen = (transactions.take(np.sort(rows)) for rows in np.array_split(random.permutation(len(transactions)), 2))
+    mined, unseen = (
+        transactions.take(np.sort(rows)) for rows in np.array_split(random.permutation(len(transactions)), 2)
+    )
     itemsets = screen(mined, with_fewer_records(request, 0.5)).tested.itemsets
     tables = Tables(unseen, itemsets.values)
     counts = [tables.productivity(itemsets[at].tolist(), tables.holders.everyone) for at in range(len(itemsets))]
@@ -59,4 +69,6 @@ def self_check(transactions: Transactions, request: Request, seed: int) -> tuple
     noise = f"Self-check: {np.count_nonzero(false_finds)} of {SHUFFLES} shuffled copies gave any rule ({counted(sum(false_finds), 'false find')})."
     if not len(held):
         return table, [f"{noise} Half of the records gave no rule to try on the other half."]
-    return table, [f"{noise} Of {counted(len(held), 'rule')} mined on half of the records, {held.sum():,} ({percent(held.mean())}) held on the other half."]
+    return table, [
+        f"{noise} Of {counted(len(held), 'rule')} mined on half of the records, {held.sum():,} ({percent(held.mean())}) held on the other half."
+    ]

@@ -16,7 +16,9 @@ HEADINGS = {
     "sentence": Heading("text", "The rule in plain words."),
     "lift_known": Heading("number", "Lift among the records where all the rule's columns are known."),
     "p_value": Heading("p_value", "The weakest of Fisher's tests that each antecedent adds something, uncorrected."),
-    "score": Heading("number", "The excess over the best more general rule, weighed by its cases. Rules are ranked by it."),
+    "score": Heading(
+        "number", "The excess over the best more general rule, weighed by its cases. Rules are ranked by it."
+    ),
     "caution": Heading("text", "Set where the rule rests mostly on one address, person, day or default time."),
     "section": Heading("text", "The columns that the rule, or the one it refines, is about."),
     "refines": Heading("count", "The number of the simpler rule that this one makes more specific."),
@@ -25,6 +27,7 @@ _RELATED = {
     "group": Heading("count", "Columns with the same number describe the same thing."),
     "column": Heading("text", "A column, or a part of a date."),
 }
+_RESTATED = "the wording of one side already says the other."
 _WHY_SET_ASIDE = {
     "weak": "no stronger than a simpler rule or the usual rate",
     "chance": "could be chance",
@@ -43,7 +46,9 @@ def details(screened: Screened) -> dict[str, pa.Array]:
     known_rate = tested.known_consequent / tested.known_records
     lift_known = tested.counts / tested.known_antecedent / known_rate
     sentences = []
-    for at, (count, of, usually) in enumerate(zip(tested.counts.tolist(), left.tolist(), right / len(transactions), strict=True)):
+    for at, (count, of, usually) in enumerate(
+        zip(tested.counts.tolist(), left.tolist(), right / len(transactions), strict=True)
+    ):
         sentence = wording.rule(tested.antecedents[at], int(tested.consequents[at]), count, of, usually)
         known, rate = tested.known_antecedent[at], known_rate[at]
         if known < 0.9 * of:
@@ -61,11 +66,17 @@ def details(screened: Screened) -> dict[str, pa.Array]:
         "lift_known": lift_known,
         "p_value": np.exp(tested.log_p),
         "score": tested.scores,
-        "caution": [cautions.about(itemsets[at], held, expected[at]) or None for at, held in enumerate(rows)],
+        "caution": [
+            cautions.about(itemsets[at], held, expected[at]) or (_RESTATED if screened.restated[at] else None)
+            for at, held in enumerate(rows)
+        ],
         "section": sections,
         "refines": refines,
     }
-    return {name: column.combine_chunks() for name, column in zip(columns, Table.of(HEADINGS, **columns).data.columns, strict=True)}
+    return {
+        name: column.combine_chunks()
+        for name, column in zip(columns, Table.of(HEADINGS, **columns).data.columns, strict=True)
+    }
 
 
 def _outline(screened: Screened) -> tuple[list[int | None], list[str]]:
@@ -75,7 +86,15 @@ def _outline(screened: Screened) -> tuple[list[int | None], list[str]]:
     lists = [sorted(itemsets[at].tolist()) for at in range(len(itemsets))]
     place = {tuple(items): at for at, items in enumerate(lists)}
     parents = [
-        min((place[part] for size in range(2, len(items)) for part in itertools.combinations(items, size) if part in place), default=None)
+        min(
+            (
+                place[part]
+                for size in range(2, len(items))
+                for part in itertools.combinations(items, size)
+                if part in place
+            ),
+            default=None,
+        )
         for items in lists
     ]
     titles: dict[tuple[int, ...], str] = {}
@@ -99,6 +118,11 @@ def summary(screened: Screened, request: Request) -> list[str]:
     reasons = [f"{count:,} {_WHY_SET_ASIDE[why]}" for why in _WHY_SET_ASIDE if (count := screened.set_aside[why])]
     sentences = [f"Set aside, of {counted(screened.candidates, 'candidate')}: {'; '.join(reasons)}."] * bool(reasons)
     if not request.max_length and screened.longest < LONGEST:
-        sentences.append(f"There were too many candidates of over {screened.longest} items to search. --max-len {LONGEST} insists.")
+        sentences.append(
+            f"There were too many candidates of over {screened.longest} items to search. --max-len {LONGEST} insists."
+        )
     sentences += screened.scope.describe()
-    return [*sentences, f"To see every rule unscreened, add --all (here: --all --min-count {request.min_count} --max-len {screened.longest})."]
+    return [
+        *sentences,
+        f"To see every rule unscreened, add --all (here: --all --min-count {request.min_count} --max-len {screened.longest}).",
+    ]

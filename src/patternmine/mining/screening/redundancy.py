@@ -1,7 +1,10 @@
 """Say each thing once, at the most general level that holds."""
 
+from functools import cache
+
 import numpy as np
 
+from patternmine.data.meaning.names import words
 from patternmine.data.transactions import Transactions
 from patternmine.mining.evidence import Holders
 from patternmine.mining.screening.scope import Scope
@@ -10,6 +13,7 @@ from patternmine.numeric import bitsets
 from patternmine.numeric.statistics import log_fisher
 
 _ECHO_LOG_P = np.log(0.001)
+_EMPTY_WORDS = {"other", "under", "unknown", "without", "level", "value", "group", "class"}
 
 
 class Tables:
@@ -17,7 +21,9 @@ class Tables:
 
     def __init__(self, transactions: Transactions, items: np.ndarray) -> None:
         self.holders, self._owner = Holders(transactions, items), transactions.field_of_item
-        self._known = {number: bitsets.pack(transactions.fields[number].known) for number in np.unique(self._owner[items])}
+        self._known = {
+            number: bitsets.pack(transactions.fields[number].known) for number in np.unique(self._owner[items])
+        }
 
     def known(self, items: list[int]) -> np.ndarray:
         return np.bitwise_and.reduce([self._known[number] for number in self._owner[items]])
@@ -26,7 +32,9 @@ class Tables:
         """Each antecedent against the consequent, which is the last item, given the other antecedents."""
         among, then = among & self.known(items), self.holders.of(items[-1:])
         given = (self.holders.of(items[:at] + items[at + 1 : -1]) & among for at in range(len(items) - 1))
-        return [bitsets.two_by_two(rows, self.holders.of([item]), then) for item, rows in zip(items, given, strict=False)]
+        return [
+            bitsets.two_by_two(rows, self.holders.of([item]), then) for item, rows in zip(items, given, strict=False)
+        ]
 
 
 def all_hold(tables: list[list[tuple[int, int, int, int]]], log_p: float, effect: float) -> np.ndarray:
@@ -34,6 +42,37 @@ def all_hold(tables: list[list[tuple[int, int, int, int]]], log_p: float, effect
     both, left, right, total = np.array([table for each in tables for table in each], np.int64).reshape(-1, 4).T
     holds = (both > 0) & (both * total >= effect * left * right) & (log_fisher(both, left, right, total) <= log_p)
     return np.bincount(np.repeat(np.arange(len(tables)), [len(each) for each in tables]), ~holds, len(tables)) == 0
+
+
+def restatements(rules: Tested, transactions: Transactions) -> np.ndarray:
+    """Rules whose consequent is already in an antecedent's wording, as "DOMESTIC BATTERY" has "Domestic is true"."""
+
+    @cache
+    def stems(item: int) -> frozenset[str]:
+        field = transactions.fields[transactions.field_of_item[item]]
+        value = field.values[item - transactions.field_starts[transactions.field_of_item[item]]]
+        if field.part == "time of day":
+            return frozenset({"night"} if value in ("night", "evening") else {"day"})
+        text = words(field.column if value.casefold() in ("true", "yes", "y") else value)
+        return (
+            frozenset(
+                word.removesuffix("s") for word in text.split() if word.isalpha() and (len(word) > 4 or word == "day")
+            )
+            - _EMPTY_WORDS
+        )
+
+    def restates(item: int, other: int) -> bool:
+        return (
+            bool(stems(item) & stems(other)) and transactions.field_of_item[item] != transactions.field_of_item[other]
+        )
+
+    return np.array(
+        [
+            any(restates(item, then) for item in rules.antecedents[at].tolist())
+            for at, then in enumerate(rules.consequents.tolist())
+        ],
+        bool,
+    )
 
 
 def covered_by_broader(rules: Tested, scope: Scope, tables: Tables, log_critical: np.ndarray) -> np.ndarray:

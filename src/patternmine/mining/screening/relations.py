@@ -63,7 +63,11 @@ class Relations:
     def find(cls, transactions: Transactions, considered: list[int]) -> "Relations":
         """Related fields are joined transitively."""
         fields = transactions.fields
-        pairs = list(itertools.combinations([number for number in considered if fields[number].kind not in ("basket", "flag")], 2))
+        pairs = list(
+            itertools.combinations(
+                [number for number in considered if fields[number].kind not in ("basket", "flag")], 2
+            )
+        )
         declared = _declared(transactions)
 
         def related(pair: tuple[int, int]) -> bool:

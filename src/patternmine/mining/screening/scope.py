@@ -19,7 +19,9 @@ from patternmine.runtime.errors import BudgetError
 from patternmine.runtime.words import listed
 
 _SAME_RECORDS = 0.9
-_NO_ANSWER = re.compile(r"not (stated|recorded|specified|known|given|available|reported)|unspecified|no data|sin dato|missing", re.I)
+_NO_ANSWER = re.compile(
+    r"not (stated|recorded|specified|known|given|available|reported)|unspecified|no data|sin dato|missing", re.I
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,20 +35,28 @@ class Scope:
     """How many items were set aside for naming the same records as another."""
 
     @classmethod
-    def of(cls, transactions: Transactions, wanted: np.ndarray | None = None, unfit: Mapping[int, str] | None = None) -> "Scope":
+    def of(
+        cls, transactions: Transactions, wanted: np.ndarray | None = None, unfit: Mapping[int, str] | None = None
+    ) -> "Scope":
         """`wanted` marks items that the user asked about, which always stay. `unfit` has fields to set aside, and why."""
         fields, owner = transactions.fields, transactions.field_of_item
         wanted = np.zeros(len(owner), bool) if wanted is None else wanted
-        reasons = {number: "dates of paperwork" for number, field in enumerate(fields) if _is_side_date(field, transactions)}
-        reasons = {number: why for number, why in (reasons | dict(unfit or {})).items() if not wanted[owner == number].any()}
+        reasons = {number: why for number, field in enumerate(fields) if (why := _why_unfit(field, transactions))}
+        reasons = {
+            number: why for number, why in (reasons | dict(unfit or {})).items() if not wanted[owner == number].any()
+        }
         relations = Relations.find(transactions, [number for number in range(len(fields)) if number not in reasons])
         allowed = ~np.isin(owner, list(reasons))
-        allowed &= wanted | ~np.array([_is_no_answer(field, value) for field in fields for value in field.values], bool)
+        allowed &= wanted | ~np.array(
+            [_is_no_answer(field, code, transactions) for field in fields for code in range(len(field.values))], bool
+        )
         synonyms = _synonyms(relations, allowed, wanted)
         skipped: dict[str, list[str]] = {}
         for number, why in reasons.items():
             whole = all(other in reasons for other, field in enumerate(fields) if field.column == fields[number].column)
-            skipped[why] = list(dict.fromkeys([*skipped.get(why, []), fields[number].column if whole else fields[number].name]))
+            skipped[why] = list(
+                dict.fromkeys([*skipped.get(why, []), fields[number].column if whole else fields[number].name])
+            )
         return cls(transactions, relations, allowed & ~synonyms, skipped, int(synonyms.sum()))
 
     @cached_property
@@ -57,8 +67,12 @@ class Scope:
     def search_groups(self) -> np.ndarray:
         """As `group_of_item`, but each item is alone where a record may well hold several of its group."""
         fields = self.transactions.fields
-        several = [self.relations.group_of_field[number] for number, field in enumerate(fields) if _holds_several(field)]
-        return np.where(np.isin(self.group_of_item, several), len(fields) + np.arange(len(self.allowed)), self.group_of_item)
+        several = [
+            self.relations.group_of_field[number] for number, field in enumerate(fields) if _holds_several(field)
+        ]
+        return np.where(
+            np.isin(self.group_of_item, several), len(fields) + np.arange(len(self.allowed)), self.group_of_item
+        )
 
     def problem(self, min_count: int, max_length: int | None, budget: int) -> Problem:
         groups = self.search_groups if len(np.unique(self.search_groups)) < len(self.allowed) else None
@@ -72,13 +86,19 @@ class Scope:
                 rows = sets.row_numbers()
                 first, second = sets.values[:-shift], sets.values[shift:]
                 clash = (rows[:-shift] == rows[shift:]) & (self.group_of_item[first] == self.group_of_item[second])
-                keep[rows[shift:][clash & (self.transactions.field_of_item[first] != self.transactions.field_of_item[second])]] = False
+                keep[
+                    rows[shift:][
+                        clash & (self.transactions.field_of_item[first] != self.transactions.field_of_item[second])
+                    ]
+                ] = False
         return keep
 
     def describe(self) -> list[str]:
         fields = self.transactions.fields
         sentences = []
-        if groups := ["{" + ", ".join(fields[number].name for number in group) + "}" for group in self.relations.groups()]:
+        if groups := [
+            "{" + ", ".join(fields[number].name for number in group) + "}" for group in self.relations.groups()
+        ]:
             sentences.append(f"These columns describe the same thing, so no pattern joins them: {listed(groups, 10)}.")
         if self.skipped:
             columns = "; ".join(f"{listed(names)} ({why})" for why, names in self.skipped.items())
@@ -102,19 +122,44 @@ def was_named(field: Field, transactions: Transactions) -> bool:
     return squashed(field.column) in {squashed(part) for name in names for part in (name, *name.split(","))}
 
 
-def _is_side_date(field: Field, transactions: Transactions) -> bool:
-    main = {transactions.roles.get("time"), transactions.roles.get("clock")}
-    return field.kind in ("date", "time") and field.column not in main and not was_named(field, transactions)
+def _why_unfit(field: Field, transactions: Transactions) -> str:
+    """Why a field can say nothing about incidents, if so. Naming it in --columns overrules all but the last reason."""
+    if field.kind in ("date", "time") and field.column not in (
+        transactions.roles.get("time"),
+        transactions.roles.get("clock"),
+    ):
+        why = "not when it happened"
+    elif (
+        hints(field.column, "tally")
+        and "1" in field.values
+        and field.counts[field.values.index("1")] > 0.9 * len(transactions)
+    ):
+        why = "a tally, for --weight"
+    elif field.kind == "category" and len(field.values) == 1:
+        return "only one value; a blank is unknown, not no"
+    else:
+        return ""
+    return "" if was_named(field, transactions) else why
 
 
-def _is_no_answer(field: Field, value: str) -> bool:
-    """A code for "unknown" that reading kept, such as sex X. Two of them together are not a pattern."""
-    coded = value.upper() in ("X", "U") and hints(field.column, "demographic")
-    return field.kind == "category" and (coded or bool(_NO_ANSWER.fullmatch(value)))
+def _is_no_answer(field: Field, code: int, transactions: Transactions) -> bool:
+    """A code for "unknown" that reading kept: sex X, or a district 0 whose records have no location either."""
+    value = field.values[code]
+    if field.kind != "category":
+        return False
+    if (
+        not value.strip("0")
+        and hints(field.column, "place")
+        and (located := transactions.context.get("located")) is not None
+    ):
+        return 2 * np.count_nonzero(located[field.sole_codes == code]) < field.counts[code] and located.mean() > 0.5
+    return (value.upper() in ("X", "U") and hints(field.column, "demographic")) or bool(_NO_ANSWER.fullmatch(value))
 
 
 def _holds_several(field: Field) -> bool:
-    return isinstance(field.codes, Ragged) and (field.kind in ("multi", "basket") or (field.codes.lengths > 1).mean() > 0.02)
+    return isinstance(field.codes, Ragged) and (
+        field.kind in ("multi", "basket") or (field.codes.lengths > 1).mean() > 0.02
+    )
 
 
 def has_words(value: str) -> bool:
@@ -129,10 +174,17 @@ def _synonyms(relations: Relations, allowed: np.ndarray, wanted: np.ndarray) -> 
     twins = (np.minimum(inside, covered) >= _SAME_RECORDS) & allowed[item] & allowed[other]
 
     def preference(number: int) -> tuple[bool, bool, int, int]:
-        return not wanted[number], not has_words(values[number]), round(np.log2(len(fields[owner[number]].values))), number
+        return (
+            not wanted[number],
+            not has_words(values[number]),
+            round(np.log2(len(fields[owner[number]].values))),
+            number,
+        )
 
     dropped = np.zeros(len(allowed), bool)
     pairs = zip(item[twins].tolist(), other[twins].tolist(), strict=True)
-    for better, worse in sorted((pair for pair in pairs if preference(pair[0]) < preference(pair[1])), key=lambda pair: preference(pair[0])):
+    for better, worse in sorted(
+        (pair for pair in pairs if preference(pair[0]) < preference(pair[1])), key=lambda pair: preference(pair[0])
+    ):
         dropped[worse] |= not dropped[better] and not wanted[worse]
     return dropped

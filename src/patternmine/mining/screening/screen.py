@@ -41,6 +41,8 @@ class Screened:
 
     tested: Tested
     splits: Splits
+    restated: np.ndarray
+    """Rules that their own wording gives away. They are ranked last."""
     scope: Scope
     longest: int
     candidates: int
@@ -54,7 +56,11 @@ def screen(transactions: Transactions, request: Request) -> Screened:
     problem = scope.problem(request.min_count, None, budget)
     lengths = [request.max_length] if request.max_length else list(range(LONGEST, 1, -1))
     found, longest = mine_within(narrowed(problem, demands), request.miner, lengths)
-    found = found.take(np.flatnonzero((found.sets.lengths > 1) & holds_each(found.sets, demands.required) & scope.unrelated(found.sets)))
+    found = found.take(
+        np.flatnonzero(
+            (found.sets.lengths > 1) & holds_each(found.sets, demands.required) & scope.unrelated(found.sets)
+        )
+    )
     candidates = len(found.counts)
     found = _across_columns(found, scope)
     set_aside["one column"] = candidates - len(found.counts)
@@ -80,13 +86,20 @@ def screen(transactions: Transactions, request: Request) -> Screened:
     progress.report("Comparing rules")
     tables = redundancy.Tables(transactions, pool.values)
     for why, test in (
-        ("muted", lambda rules: np.any([np.zeros(len(rules), bool), *(holds_each(rules.itemsets, masks) for masks in request.muted)], axis=0)),
+        (
+            "muted",
+            lambda rules: np.any(
+                [np.zeros(len(rules), bool), *(holds_each(rules.itemsets, masks) for masks in request.muted)], axis=0
+            ),
+        ),
         ("broader", lambda rules: redundancy.covered_by_broader(rules, scope, tables, critical)),
         ("echo", lambda rules: redundancy.echoes(rules, scope, tables)),
     ):
         unwanted = test(tested.take(rows))
         rows, set_aside[why] = rows[~unwanted], int(unwanted.sum())
-    return Screened(tested.take(rows), splits.take(rows), scope, longest, candidates, set_aside)
+    restated = redundancy.restatements(tested.take(rows), transactions)
+    rows = rows[np.argsort(restated, kind="stable")]
+    return Screened(tested.take(rows), splits.take(rows), np.sort(restated), scope, longest, candidates, set_aside)
 
 
 def _across_columns(found: Found, scope: Scope) -> Found:
@@ -104,7 +117,9 @@ def _across_columns(found: Found, scope: Scope) -> Found:
 
 def _as_demanded(splits: Splits, demands: Demands, records: int) -> np.ndarray:
     left, right = splits.pool.counts[splits.antecedents], splits.pool.counts[splits.consequents]
-    meets = demands.thresholds.confident(splits.counts, left) & demands.thresholds.lifted(splits.counts, left, right, records)
+    meets = demands.thresholds.confident(splits.counts, left) & demands.thresholds.lifted(
+        splits.counts, left, right, records
+    )
     return np.flatnonzero(meets & demands.on_sides(splits))
 
 

@@ -22,7 +22,9 @@ class Wording:
         field, value, roles = self._field(item), self._values[item], self._transactions.roles
         if not field.part:
             return ""
-        phrase = {"month": f"in {value}", "weekday": f"on {value}s"}.get(field.part) or ("at night" if value == "night" else f"in the {value}")
+        phrase = {"month": f"in {value}", "weekday": f"on {value}s"}.get(field.part) or (
+            "at night" if value == "night" else f"in the {value}"
+        )
         return phrase if field.column in (roles.get("time"), roles.get("clock")) else f"{phrase} by {field.column}"
 
     def _clause(self, item: int) -> str:

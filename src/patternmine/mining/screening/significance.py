@@ -36,7 +36,10 @@ class Tested:
 
     @classmethod
     def concatenate(cls, parts: list["Tested"]) -> "Tested":
-        arrays = [np.concatenate([np.empty(0, np.int64), *(getattr(part, each.name) for part in parts)]) for each in fields(cls)[1:]]
+        arrays = [
+            np.concatenate([np.empty(0, np.int64), *(getattr(part, each.name) for part in parts)])
+            for each in fields(cls)[1:]
+        ]
         return cls(Ragged.concatenate([part.antecedents for part in parts]), *arrays)
 
     def take(self, rows: np.ndarray) -> "Tested":
@@ -88,7 +91,9 @@ class KnownCounter:
         marker_of_field[partial] += np.arange(1, len(masks), dtype=np.int64)
         self._marker_of = marker_of_field[transactions.field_of_item].astype(np.int32)
         allowed = np.append(problem.rank_of >= 0, np.ones(len(markers), bool))
-        self.counter = Counter(Problem(replace(transactions, fields=(*transactions.fields, *markers)), problem.min_count, allowed=allowed))
+        self.counter = Counter(
+            Problem(replace(transactions, fields=(*transactions.fields, *markers)), problem.min_count, allowed=allowed)
+        )
 
     def count(self, itemsets: np.ndarray, dropped: list[tuple[int, ...]]) -> np.ndarray:
         """A row of counts for each choice of positions to drop."""
@@ -98,7 +103,9 @@ class KnownCounter:
         return count_rows(parts.reshape(-1, itemsets.shape[1]), self.counter).reshape(len(dropped), -1)
 
 
-def test_itemsets(itemsets: np.ndarray, counts: np.ndarray, known: KnownCounter, log_critical: float, set_aside: Tally[str]) -> list[Tested]:
+def test_itemsets(
+    itemsets: np.ndarray, counts: np.ndarray, known: KnownCounter, log_critical: float, set_aside: Tally[str]
+) -> list[Tested]:
     """For itemsets of one length, the rules that pass, in a part for each position of the consequent."""
     length, total = itemsets.shape[1], len(itemsets)
     positions = range(length)
@@ -112,7 +119,13 @@ def test_itemsets(itemsets: np.ndarray, counts: np.ndarray, known: KnownCounter,
         best = np.max([one_less[at] / two_less[at, then] for at in others], axis=0)
         rows = np.flatnonzero(stands_out(counts, one_less[then], best))
         strong[rows] = True
-        log_p = np.max([log_fisher(counts[rows], one_less[then][rows], one_less[at][rows], two_less[at, then][rows]) for at in others], axis=0)
+        log_p = np.max(
+            [
+                log_fisher(counts[rows], one_less[then][rows], one_less[at][rows], two_less[at, then][rows])
+                for at in others
+            ],
+            axis=0,
+        )
         rows, log_p = rows[log_p <= log_critical], log_p[log_p <= log_critical]
         generals = [dropped for size in range(1, length) for dropped in itertools.combinations(others, size)]
         with_it = known.count(itemsets[rows], list(generals))
@@ -127,7 +140,9 @@ def test_itemsets(itemsets: np.ndarray, counts: np.ndarray, known: KnownCounter,
             (with_it / without).max(axis=0),
             log_p,
         )
-        parts.append(tested.take(np.flatnonzero(stands_out(tested.counts, tested.known_antecedent, tested.best_general))))
+        parts.append(
+            tested.take(np.flatnonzero(stands_out(tested.counts, tested.known_antecedent, tested.best_general)))
+        )
     set_aside["weak"] += total - int(strong.sum())
     set_aside["chance"] += int(strong.sum())
     return parts

@@ -16,7 +16,9 @@ from patternmine.report.tables import Line, Section, Table
 def render(result: Result, top: int, width: int, colour: bool = False, table: str | None = None) -> str:
     """The findings, then the first `top` rows of the result's own view or of a named table."""
     out = io.StringIO()
-    console = Console(file=out, width=width, force_terminal=colour, force_jupyter=False, markup=False, emoji=False, highlight=False)
+    console = Console(
+        file=out, width=width, force_terminal=colour, force_jupyter=False, markup=False, emoji=False, highlight=False
+    )
     for finding in result.findings:
         console.print(Text(printable(finding)))
     whole = result.table(table) if table else None
@@ -38,11 +40,16 @@ def render(result: Result, top: int, width: int, colour: bool = False, table: st
 
 def _table(table: Table) -> RichTable:
     drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    columns = [[show(value, heading.kind) for value in table.data[name].to_pylist()] for name, heading in table.headings.items()]
+    columns = [
+        [show(value, heading.kind) for value in table.data[name].to_pylist()]
+        for name, heading in table.headings.items()
+    ]
     for name, heading in table.headings.items():
         words = heading.kind in ("text", "items", "id")
         drawn.add_column(Text(name), justify="left" if words else "right", overflow="fold", no_wrap=not words)
-    tall = any("\n" in cell or len(cell) > 28 for column in columns for cell in column) and "items" in (h.kind for h in table.headings.values())
+    tall = any("\n" in cell or len(cell) > 28 for column in columns for cell in column) and "items" in (
+        h.kind for h in table.headings.values()
+    )
     drawn.leading = int(tall)
     for cells in zip(*columns, strict=True):
         drawn.add_row(*map(Text, cells))

@@ -43,7 +43,9 @@ def _write_table(book: Any, sheet: Any, table: Table) -> None:
     bold = book.add_format({"bold": True, "bottom": 1})
     for at, (name, heading) in enumerate(table.headings.items()):
         style = book.add_format({"num_format": _FORMATS.get(heading.kind, "@")})
-        sheet.set_column(at, at, 90 if name in ("sentence", "reason") else _WIDTHS.get(heading.kind, max(11, len(name) + 3)), style)
+        sheet.set_column(
+            at, at, 90 if name in ("sentence", "reason") else _WIDTHS.get(heading.kind, max(11, len(name) + 3)), style
+        )
         sheet.write_string(0, at, name, bold)
     sheet.freeze_panes(1, 0)
     sheet.autofilter(0, 0, len(table), len(table.headings) - 1)
@@ -59,7 +61,9 @@ def _write_table(book: Any, sheet: Any, table: Table) -> None:
 def _write_cell(sheet: Any, row: int, at: int, value: str | float | None) -> None:
     if isinstance(value, str):
         if len(value) > MAX_CELL_CHARACTERS:
-            raise DataError(f"A cell is longer than Excel's limit of {MAX_CELL_CHARACTERS:,} characters. Write CSV or Parquet.")
+            raise DataError(
+                f"A cell is longer than Excel's limit of {MAX_CELL_CHARACTERS:,} characters. Write CSV or Parquet."
+            )
         # XlsxWriter takes a string inside <r> tags for its own markup; a zero-width space keeps it text.
         sheet.write_string(row, at, "\u200b" + value if value.startswith("<r>") else value)
     elif value is not None and math.isfinite(value):
@@ -71,7 +75,11 @@ def _write_cell(sheet: Any, row: int, at: int, value: str | float | None) -> Non
 def _write_about(book: Any, result: Result, tables: dict[str, Table]) -> None:
     header = result.header()
     rows = [("finding", text) for text in result.findings] + [("note", text) for text in result.notes]
-    rows += [(f"{name}: {column}", heading.meaning) for name, each in tables.items() for column, heading in each.headings.items()]
+    rows += [
+        (f"{name}: {column}", heading.meaning)
+        for name, each in tables.items()
+        for column, heading in each.headings.items()
+    ]
     rows += [(key, json.dumps(value, ensure_ascii=False)) for key, value in header["provenance"].items()]
     sheet = book.add_worksheet("about")
     sheet.set_column(0, 0, 30, book.add_format({"bold": True, "valign": "top"}))

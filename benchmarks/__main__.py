@@ -1,0 +1,22 @@
+"""Run benchmarks and print them as Markdown tables: python -m benchmarks [NAME ...]"""
+
+import argparse
+import importlib
+import tempfile
+from pathlib import Path
+
+NAMES = ["mining", "condensed", "rules", "command", "reading", "screening"]
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(NAMES)}; all by default")
+    parser.add_argument("--data", type=Path, default=Path("../shared/data"), help="the folder of public data")
+    parser.add_argument("--limit", type=float, default=12, help="seconds after which a peer is stopped")
+    options = parser.parse_args()
+    if unknown := set(options.names) - set(NAMES):
+        parser.error(f"no benchmark is called {', '.join(unknown)}")
+    with tempfile.TemporaryDirectory() as scratch:
+        options.scratch = Path(scratch)
+        for name in options.names or NAMES:
+            print(f"\n## {name}\n", flush=True)
+            importlib.import_module(f"benchmarks.{name}").run(options)

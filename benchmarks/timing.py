@@ -1,0 +1,101 @@
+"""Time each tool in a process of its own, so that none warms or crowds another."""
+
+import multiprocessing
+import os
+import statistics
+import subprocess
+import time
+import warnings
+from typing import NamedTuple
+
+REPEATS = 7
+ENOUGH_SECONDS = 2
+
+
+class Timing(NamedTuple):
+    seconds: float
+    answer: object = None
+    megabytes: float = 0
+    finished: bool = True
+
+    def __str__(self):
+        return f"{self.seconds:.3g}" if self.finished else f"over {self.seconds:g}"
+
+
+def _measure(prepare, arguments, pipe):
+    warnings.simplefilter("ignore")
+    work, runs = prepare(*arguments), []
+    while len(runs) < REPEATS and (len(runs) < 2 or sum(runs[1:]) < ENOUGH_SECONDS):
+        pipe.send(None)
+        start = time.perf_counter()
+        result = work()
+        runs.append(time.perf_counter() - start)
+        pipe.send((runs[-1], len(result)))
+        del result
+
+
+def time_call(prepare, *arguments, limit):
+    """The best of several runs of the function that `prepare(*arguments)` returns, with the size of its result."""
+    context = multiprocessing.get_context("spawn")
+    ours, theirs = context.Pipe()
+    process = context.Process(target=_measure, args=(prepare, arguments, theirs))
+    process.start()
+    theirs.close()
+    runs = []
+    try:
+        while ours.recv() is None and ours.poll(limit):
+            runs.append(ours.recv())
+            if runs[-1][0] > limit / 3 and len(runs) > 1:
+                break
+    except EOFError:
+        process.join()
+        if process.exitcode:
+            raise RuntimeError(f"{prepare.__name__}{arguments} failed") from None
+    process.kill()
+    process.join()
+    return Timing(*min(runs)) if runs else Timing(limit, finished=False)
+
+
+def time_command(*command, repeats=5, **environment):
+    """The best wall time of a whole command, and its peak memory."""
+    runs = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        process = subprocess.Popen(
+            list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=os.environ | environment
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        runs.append(Timing(time.perf_counter() - start, megabytes=usage.ru_maxrss / 1024))
+        if status:
+            raise RuntimeError(f"{command} failed")
+    return min(runs)
+
+
+def fastest(timings, answer):
+    """The quickest peer that gave the right answer, or that was stopped before giving any."""
+    fair = {name: timing for name, timing in timings.items() if not timing.finished or timing.answer == answer}
+    for name in timings.keys() - fair.keys():
+        WRONG_ANSWERS.append(f"{name} gave {timings[name].answer:,} where the other tools give {answer:,}")
+    if not any(timing.finished for timing in fair.values()) and len(fair) < len(timings):
+        raise RuntimeError(f"no peer agrees with our {answer}: {timings}")
+    return min(fair.items(), key=lambda pair: pair[1].seconds)
+
+
+WRONG_ANSWERS = []
+
+
+def row(*cells):
+    print("| " + " | ".join(f"{cell:,}" if isinstance(cell, int) else str(cell) for cell in cells) + " |", flush=True)
+
+
+def header(*names):
+    row(*names)
+    print("|" + "---|" * len(names))
+
+
+def footer(**ratios):
+    print()
+    for name, values in ratios.items():
+        print(f"- {name}: {statistics.geometric_mean(values):.1f}x in geometric mean, {min(values):.1f}x at worst")
+    while WRONG_ANSWERS:
+        print(f"- Not counted: {WRONG_ANSWERS.pop()}")
