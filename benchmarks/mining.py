@@ -43,12 +43,8 @@ def run(options):
         best_name, best = fastest(peers, count)
         ratios["auto"].append(best.seconds / ours["auto"].seconds)
         for backend in BACKENDS:
-            same = {
-                peer: timing
-                for peer, timing in peers.items()
-                if peer.endswith(backend) and (not timing.finished or timing.answer == count)
-            }
-            ratios[backend].append(min(timing.seconds for timing in same.values()) / ours[backend].seconds)
+            _, same = fastest({peer: timing for peer, timing in peers.items() if peer.endswith(backend)}, count)
+            ratios[backend].append(same.seconds / ours[backend].seconds)
         shown = [f"{values[-1]:.1f}x" for values in ratios.values()]
         row(f"{name}, {support}", count, ours["auto"], f"{best} ({best_name})", *shown, peers["mlxtend fpgrowth"])
     footer(**ratios)

@@ -72,8 +72,15 @@ def time_command(*command, repeats=5, **environment):
 
 
 def fastest(timings, answer):
-    """The quickest peer that gave the right answer, or that was stopped before giving any."""
-    fair = {name: timing for name, timing in timings.items() if not timing.finished or timing.answer == answer}
+    """The quickest peer that gave the right answer, or that was stopped before giving any.
+
+    PyFIM leaves out the one itemset that is in every record, where there is one, and is not faulted for it.
+    """
+    fair = {
+        name: timing
+        for name, timing in timings.items()
+        if not timing.finished or answer - timing.answer in ((0, 1) if name.startswith("PyFIM") else (0,))
+    }
     for name in timings.keys() - fair.keys():
         WRONG_ANSWERS.append(f"{name} gave {timings[name].answer:,} where the other tools give {answer:,}")
     if not any(timing.finished for timing in fair.values()) and len(fair) < len(timings):

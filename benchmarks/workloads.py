@@ -3,6 +3,7 @@
 import gzip
 import math
 from fractions import Fraction
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -62,7 +63,7 @@ def _python_lists(lists):
         np.array(items.dictionary.to_pylist(), object)[items.indices.to_numpy()].tolist(),
         lists.offsets.to_pylist(),
     )
-    return [flat[start:stop] for start, stop in zip(offsets, offsets[1:], strict=False)]
+    return [flat[start:stop] for start, stop in pairwise(offsets)]
 
 
 def _one_hot(lists, dense):

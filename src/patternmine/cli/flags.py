@@ -12,6 +12,9 @@ class Flag:
     names: tuple[str, ...] = ()
     """Its spellings, where they are not just the key with hyphens."""
 
+    def spellings(self, key: str) -> tuple[str, ...]:
+        return self.names or ("--" + key.replace("_", "-"),)
+
 
 Many = list[str]
 

@@ -27,7 +27,8 @@ COMMANDS: dict[str, tuple[str, tuple[Mapping[str, Flag], ...]]] = {
     "encode": ("Turn records into a Parquet transaction store.", (flags.STORE, flags.READING, flags.GENERAL)),
     "itemsets": ("Find the items that often occur together.", (flags.SUPPORT, flags.SEARCH, flags.ITEMSETS, *_COMMON)),
     "rules": (
-        "Find association rules, screened unless --all.\n\nWith no input: ./transactions.parquet, or else the built-in sample.",
+        "Find association rules, screened unless --all.\n\nWith no input: ./transactions.parquet, or else the "
+        "built-in sample.",
         (flags.SUPPORT, flags.RULES, flags.PATTERNS, flags.SEARCH, *_COMMON),
     ),
     "trends": (
@@ -56,16 +57,14 @@ def _command(name: str, groups: tuple[Mapping[str, Flag], ...]) -> Callable[...,
         try:
             from patternmine.cli.running import run_command
 
-            run_command(name, inputs or [], given, list(declared))
+            run_command(name, inputs or [], given, declared)
         except KeyboardInterrupt:
             say("Interrupted.")
             _leave(130)
 
     parameters = [_parameter("inputs", _INPUTS, None)]
     for key, flag in declared.items():
-        option = typer.Option(
-            *flag.names or ["--" + key.replace("_", "-")], help=flag.help, metavar=flag.metavar, show_default=False
-        )
+        option = typer.Option(*flag.spellings(key), help=flag.help, metavar=flag.metavar, show_default=False)
         parameters.append(_parameter(key, Annotated[flag.type | None, option], None))
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import patternmine
+from patternmine.cli.flags import Flag
 from patternmine.cli.messages import say, showing_progress, width
 from patternmine.cli.settings import settings_for
 from patternmine.data.options import as_list, load_config
@@ -38,7 +39,7 @@ class _WithoutPandas:
             raise ModuleNotFoundError("the command line does without pandas", name=name)
 
 
-def run_command(command: str, inputs: list[str], given: dict[str, Any], declared: list[str]) -> None:
+def run_command(command: str, inputs: list[str], given: dict[str, Any], declared: dict[str, Flag]) -> None:
     settings = settings_for(command, given, declared)
     quiet = settings.pop("quiet", False)
     if settings.get("engine") != "mlxtend":

@@ -1,8 +1,9 @@
 """Flags and a config file's section, as the keyword arguments of an analysis."""
 
-from collections.abc import Collection
+from collections.abc import Mapping
 from typing import Any
 
+from patternmine.cli.flags import Flag, Many
 from patternmine.data.options import as_list, load_config
 from patternmine.runtime.errors import UsageError, not_found
 
@@ -12,16 +13,36 @@ _FAMILIES = ("closed", "maximal", "generators")
 _SHORT_KEYS = {"min_sup": "min_support", "min_conf": "min_confidence", "measure": "measures"}
 
 
-def settings_for(command: str, given: dict[str, Any], declared: Collection[str]) -> dict[str, Any]:
+def settings_for(command: str, given: dict[str, Any], declared: Mapping[str, Flag]) -> dict[str, Any]:
     """Flags override the config's section for this command. Reading takes the rest of the config itself."""
-    flags = {key: _pairs(key, value) if key in _PAIRS else value for key, value in given.items()}
     section = load_config(given["config"]).get(command, {}) if "config" in given else {}
-    return as_arguments({_SHORT_KEYS.get(key, key): value for key, value in section.items()} | flags, command, declared)
+    flags = {key: _pairs(key, value) if key in _PAIRS else value for key, value in given.items()}
+    return as_arguments(checked(section, command, declared) | flags)
 
 
-def as_arguments(settings: dict[str, Any], command: str, declared: Collection[str]) -> dict[str, Any]:
-    for key in settings.keys() - set(declared):
-        raise not_found(f"setting for {command} called", key, declared)
+def checked(section: dict[str, Any], command: str, declared: Mapping[str, Flag]) -> dict[str, Any]:
+    """A config's section with each value of its flag's type. Text flags take numbers and dates too."""
+    settings: dict[str, Any] = {}
+    for spelling, value in section.items():
+        key = _SHORT_KEYS.get(spelling, spelling)
+        if key not in declared:
+            raise not_found(f"setting for {command} called", key, declared)
+        kind = declared[key].type
+        if kind == Many and key not in _PAIRS:
+            settings[key] = [
+                each if isinstance(each, list) and key == "mute" else str(each)
+                for each in (value if isinstance(value, list) else [value])
+            ]
+        elif kind is str and not isinstance(value, list | dict):
+            settings[key] = str(value)
+        elif isinstance(value, {float: int | float, Many: dict}.get(kind, kind)):
+            settings[key] = value
+        else:
+            raise UsageError(f"In [{command}], {spelling} cannot be {value!r}. {declared[key].help}")
+    return settings
+
+
+def as_arguments(settings: dict[str, Any]) -> dict[str, Any]:
     families = [name for name in _FAMILIES if settings.pop(name, False)]
     if len(families) > 1:
         raise UsageError(f"--{families[0]} and --{families[1]} cannot go together.")

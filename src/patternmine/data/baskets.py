@@ -46,7 +46,7 @@ def basket_field(baskets: Iterable[Iterable[Any]] | pa.Array | pa.ChunkedArray) 
 
 def _without_repeats(rows: Ragged, code_of: np.ndarray, size: int) -> Ragged:
     codes = code_of.take(rows.values)
-    keys = np.repeat(
+    keys: np.ndarray = np.repeat(
         np.arange(len(rows), dtype=np.int32 if len(rows) * size < 2**31 else np.int64) * size, rows.lengths
     )
     keys += codes

@@ -137,6 +137,8 @@ class Sheet:
     decimal: str = "."
     """The decimal mark that the format implies, or "" where it implies neither."""
 
+    file_starts: tuple[int, ...] = (0,)
+
     def take(self, rows: np.ndarray) -> "Sheet":
         return replace(self, columns={name: cells.take(rows) for name, cells in self.columns.items()}, rows=len(rows))
 

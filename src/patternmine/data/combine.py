@@ -38,8 +38,10 @@ def stack(sheets: Sequence[Sheet], rename: dict[str, str]) -> Sheet:
             or sheet.baskets != sheets[0].baskets
         ):
             raise DataError(
-                f"{sheets[0].source} and {sheet.source} have different columns, so they are not one table. Name only the "
-                "files to read, map headers with --rename OLD=NEW, or join them in a --config (--recipe nibrs for NIBRS)."
+                f"{sheets[0].source} and {sheet.source} have different columns, so they are not one table. Name "
+                "only the "
+                "files to read, map headers with --rename OLD=NEW, or join them in a --config (--recipe nibrs "
+                "for NIBRS)."
             )
     if len(sheets) == 1:
         return replace(sheets[0], columns=tables[0])
@@ -52,9 +54,8 @@ def stack(sheets: Sequence[Sheet], rename: dict[str, str]) -> Sheet:
         for name in names
     }
     decimal = "." if all(sheet.decimal for sheet in sheets) else ""
-    return Sheet(
-        counted(len(sheets), "file"), columns, sum(sheet.rows for sheet in sheets), notes, sheets[0].baskets, decimal
-    )
+    *starts, rows = offsets_of(np.array([sheet.rows for sheet in sheets])).tolist()
+    return Sheet(counted(len(sheets), "file"), columns, rows, notes, sheets[0].baskets, decimal, tuple(starts))
 
 
 def _match_spellings(sheets: Sequence[Sheet], new_name: dict[str, str], notes: list[str]) -> None:
@@ -115,4 +116,4 @@ def join(left: Sheet, right: Sheet, how: Join) -> Sheet:
         cells = right.columns[find_column(old, right.columns)]
         name = f"{right.source.split('.')[0]}.{new}" if new in joined.columns else new
         joined.columns[name] = Cells(np.append(cells.codes, np.array(-1, cells.codes.dtype))[partner], cells.values)
-    return replace(joined, notes=[*left.notes, *right.notes])
+    return replace(joined, notes=[*left.notes, *right.notes], file_starts=(0,))

@@ -159,7 +159,7 @@ def _list_field(name: str, kind: str, values: pa.Array, lists: Ragged) -> Field:
 
 def _merge_flags(flags: list[Column], size: int) -> Field:
     """One-hot columns with nothing unknown are baskets by another layout."""
-    rows = [np.flatnonzero(flag.cells.per_row(flag.numbers == 1, False)) for flag in flags]
+    rows = [np.flatnonzero(flag.row_numbers() == 1) for flag in flags]
     owners = np.repeat(np.arange(len(flags), dtype=np.int32), [len(each) for each in rows])
     return _list_field(
         "", "basket", pa.array([flag.name for flag in flags]), Ragged.from_pairs(np.concatenate(rows), owners, size)

@@ -1,5 +1,6 @@
 """Which rows are one incident."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ import pyarrow.compute as pc
 from patternmine.data.cells import Cells, mask_of
 from patternmine.data.meaning.column import Column
 from patternmine.data.meaning.dates import NO_DAY
+from patternmine.data.meaning.names import hints
 from patternmine.runtime.words import counted
 
 
@@ -44,13 +46,25 @@ def group_rows(ids: Column | None, rows: int, when: Column | None, certain: bool
         days = when.row_days()
         own, other = days[repeats], days[first[inverse[repeats]]]
         if np.mean((own != other) & (own != NO_DAY) & (other != NO_DAY)) > 0.5:
-            note = f"Rows that share a '{ids.name}' mostly differ in date, so they were kept apart. --id '{ids.name}' merges them."
+            note = (
+                f"Rows that share a '{ids.name}' mostly differ in date, so they were kept apart. --id '{ids.name}' "
+                "merges them."
+            )
             return Incidents(None, separate.first_rows, note)
     order = np.argsort(first)
     note = (
         f"Rows that share a '{ids.name}' are one incident: {rows:,} rows became {counted(len(first), 'transaction')}."
     )
     return Incidents(np.argsort(order)[inverse], first[order], note + " --keep-rows keeps them apart.")
+
+
+def restarts_in_each_file(ids: Column, file_starts: Sequence[int]) -> bool:
+    """Whether a column called just "id" repeats between files and never within one, as row numbers do."""
+    if len(file_starts) == 1 or hints(ids.name, "incident"):
+        return False
+    cells = ids.cells.merged()
+    files = (Cells(codes, cells.values) for codes in np.split(cells.codes, file_starts[1:]))
+    return cells.counts.max(initial=0) > 1 and all(file.counts.max(initial=0) <= 1 for file in files)
 
 
 def _strictly_ordered(cells: Cells) -> bool:

@@ -12,6 +12,7 @@ import pyarrow as pa
 from patternmine.data import combine
 from patternmine.data.cells import Sheet
 from patternmine.data.formats.opening import is_path, open_sheets
+from patternmine.data.incidents import restarts_in_each_file
 from patternmine.data.meaning import roles
 from patternmine.data.meaning.kinds import interpret
 from patternmine.data.meaning.names import find_column, find_columns
@@ -75,6 +76,11 @@ def read_unsettled(source: Any, reading: Reading) -> Records:
     found = roles.find_roles(table, given, find_columns(reading.time, table))
     table = roles.forget_null_island(table, found)
     origin = Origin(tuple(inputs), notes=tuple(sheet.notes))
+    if "id" in found and "id" not in given and restarts_in_each_file(table[found["id"]], sheet.file_starts):
+        reading = msgspec.structs.replace(reading, keep_rows=True)
+        origin = origin.noting(
+            f"'{found['id']}' repeats only between files, so its rows were kept apart. --id merges them."
+        )
     return _select(Records(table, list(table), sheet.rows, found, reading, origin), reading, report_losses=True)
 
 

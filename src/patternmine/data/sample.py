@@ -59,7 +59,7 @@ def sample_incidents(size: int = DEFAULT_SIZE, seed: int = 0) -> pa.Table:
     beat = random.randint(len(_DISTRICTS) * _BEATS, size=size)
     street = random.randint(max(40, size // 60), size=size)
 
-    weekend = (day + 2) % 7 >= 5
+    weekend = (day + 2) % 7 >= 5  # the year starts on a Wednesday
     part[some(of["assault"] & (premises == _PREMISES.index("bar")) & weekend, 0.85)] = 0
     east = some(of["vehicle theft"], 0.35)
     beat[east] = _DISTRICTS.index("East") * _BEATS + beat[east] % _BEATS

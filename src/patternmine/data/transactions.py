@@ -31,7 +31,8 @@ class Transactions:
     record_ids: pa.Array | None = None
     context: dict[str, np.ndarray] = field(default_factory=dict)
     """Per record, facts that are not items: numbers for its `address` and `person`, its `day` (or `month`), `minute`
-    and `report_day`, and whether it is `located`. They let a result say that a pattern rests on one address, or is new this month."""
+    and `report_day`, and whether it is `located`. They let a result say that a pattern rests on one address, or is
+    new this month."""
     roles: dict[str, str] = field(default_factory=dict)
     origin: Origin = field(default_factory=Origin)
 

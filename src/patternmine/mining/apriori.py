@@ -136,7 +136,7 @@ def _join_and_prune(level: _Level, eldest: np.ndarray, start: int, stop: int) ->
         frequent &= level.keys[subsets[dropped]] == wanted
     subsets = subsets[:, frequent]
     ranks = np.column_stack([level.ranks[subsets[-1]], last[frequent]])
-    return _Level(ranks, level.counts[subsets].min(axis=0), level.generator[subsets].all(axis=0), subsets)
+    return _Level(ranks, level.counts[subsets].min(axis=0), np.logical_and.reduce(level.generator[subsets]), subsets)
 
 
 def _in_search_order(problem: Problem, levels: list[_Level]) -> Found:

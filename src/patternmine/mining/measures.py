@@ -82,7 +82,10 @@ def _mutual_information(t: Contingency) -> np.ndarray:
     shared = (
         _j_measure(t) + _information(t.y_only, t.n - t.x, t.y, t.n) + _information(t.neither, t.n - t.x, t.n - t.y, t.n)
     )
-    entropies = [_information(side, side, side, t.n) + _information(*[t.n - side] * 3, t.n) for side in (t.x, t.y)]
+    entropies = [
+        _information(side, side, side, t.n) + _information(t.n - side, t.n - side, t.n - side, t.n)
+        for side in (t.x, t.y)
+    ]
     return shared / np.minimum(*entropies)
 
 
@@ -122,12 +125,14 @@ _ALL = [
     Measure("antecedent_support", "P(X)", "The share of records with the antecedents.", lambda t: t.x / t.n, "share"),
     Measure("consequent_support", "P(Y)", "The share of records with the consequents.", lambda t: t.y / t.n, "share"),
     Measure("leverage", "P(XY) - P(X) P(Y)", "Support beyond what independence predicts.", lambda t: t.excess / t.n**2),
-    Measure("conviction", "P(not Y) / P(not Y|X)", "Infinite when the rule never fails; undefined when Y is everywhere.",
+    Measure("conviction", "P(not Y) / P(not Y|X)", "Infinite when the rule never fails; "
+    "undefined when Y is everywhere.",
             lambda t: t.x * (t.n - t.y) / (t.n * t.x_only)),
     Measure("zhangs_metric", "leverage / max(P(XY) P(not X), P(X) P(Y and not X))",
             "From -1 (they exclude each other) to 1.", _zhang),
     Measure("jaccard", "P(XY) / P(X or Y)", "The overlap of the two sides.", lambda t: t.xy / (t.x + t.y_only)),
-    Measure("certainty", "(P(Y|X) - P(Y)) / P(not Y)", "How much of the doubt about Y is removed; 0 when Y is everywhere.",
+    Measure("certainty", "(P(Y|X) - P(Y)) / P(not Y)", "How much of the doubt about Y is removed; "
+    "0 when Y is everywhere.",
             lambda t: np.where(t.y == t.n, 0, t.excess / (t.x * (t.n - t.y)))),
     Measure("kulczynski", "(P(Y|X) + P(X|Y)) / 2", "The mean confidence of both directions.",
             lambda t: (t.confidence + t.xy / t.y) / 2),
@@ -149,10 +154,12 @@ _ALL = [
     Measure("doc", "P(Y|X) - P(Y|not X)", "The difference of confidence with and without X.",
             lambda t: t.confidence - t.confidence_without),
     Measure("chi_squared", "n phi^2", "Pearson's statistic, with no continuity correction.", lambda t: t.n * t.phi**2),
-    Measure("phi", "leverage / sqrt(P(X) P(Y) P(not X) P(not Y))", "The correlation of the two sides.", lambda t: t.phi),
+    Measure("phi", "leverage / sqrt(P(X) P(Y) P(not X) P(not Y))", "The correlation of the two sides.",
+            lambda t: t.phi),
     Measure("fishers_exact_test", "P(overlap >= n(XY))", "The one-sided p-value of X against Y, uncorrected.",
             _fisher, "p_value", low_is_best=True),
-    Measure("hyper_confidence", "P(overlap < n(XY))", "One less the p-value of Fisher's test.", lambda t: 1 - _fisher(t)),
+    Measure("hyper_confidence", "P(overlap < n(XY))", "One less the p-value of Fisher's test.",
+            lambda t: 1 - _fisher(t)),
     Measure("cosine", "P(XY) / sqrt(P(X) P(Y))", "The geometric mean confidence of both directions.",
             lambda t: t.xy / np.sqrt(t.x * t.y)),
     Measure("max_confidence", "max(P(Y|X), P(X|Y))", "The better confidence of both directions.",
@@ -165,7 +172,8 @@ _ALL = [
     Measure("yule_y", "(sqrt(odds_ratio) - 1) / (sqrt(odds_ratio) + 1)", "Its square root, from -1 to 1.",
             lambda t: _yule(t, 0.5)),
     Measure("gini", "impurity(Y) - mean impurity(Y) given X or not X", "The fall in Gini impurity.", _gini),
-    Measure("lambda", "1 - errors guessing Y from X / errors without", "Goodman and Kruskal's gain in guessing.", _lambda),
+    Measure("lambda", "1 - errors guessing Y from X / errors without", "Goodman and Kruskal's gain in guessing.",
+            _lambda),
     Measure("j_measure", "P(X) KL(Y given X, Y)", "The information that X holding gives about Y, in nats.", _j_measure),
     Measure("mutual_information", "I(X; Y) / min(H(X), H(Y))", "Shared information, from 0 to 1.", _mutual_information),
     Measure("laplace", "(n(XY) + 1) / (n(X) + 2)", "Confidence, drawn towards a half where cases are few.",

@@ -75,12 +75,12 @@ def find_outliers(
     with mining_job(jobs):
         transactions = encode(source, **reading)
         floor = thresholds.min_count(len(transactions)) or max(2, math.ceil(len(transactions) / 20))
-        scope = Scope.of(transactions)
+        # Related columns stay apart here: a record that breaks a near-certain link is just what is sought.
+        scope = Scope.of(transactions, relate=False)
         lengths = [max_len] if max_len else [len(transactions.labels) + 1, 4, 3, 2, 1]
         found, longest = mine_within(
             scope.problem(floor, None, MOST_PATTERNS * (20 if max_len else 1)), Miner(backend), lengths
         )
-        found = found.take(np.flatnonzero(scope.unrelated(found.sets)))
         if not len(found.counts):
             raise DataError(
                 f"No pattern is frequent, so no record can break one. {nothing_frequent(transactions, floor)}".strip()
@@ -94,8 +94,10 @@ def find_outliers(
     )
     limit = f", of up to {counted(longest, 'item')}," * (longest <= len(transactions.labels))
     findings = [
-        f"{counted(len(transactions), 'record')} ranked by how few of {counted(len(found.counts), 'frequent pattern')}{limit} they hold. "
-        f"A pattern is frequent in at least {share_of(floor, len(transactions))}. The median score is {np.nanmedian(scores):.2g}.",
+        f"{counted(len(transactions), 'record')} ranked by how few of "
+        f"{counted(len(found.counts), 'frequent pattern')}{limit} they hold. "
+        f"A pattern is frequent in at least {share_of(floor, len(transactions))}. The median score is "
+        f"{np.nanmedian(scores):.2g}.",
         "An odd record is often a rare offence or a typing error. It is no evidence of wrongdoing.",
         *scope.describe(),
     ]
@@ -159,7 +161,8 @@ def _reasons(scope: Scope, found: Found, holders: Holders) -> pa.Array:
     items, position = np.unique(rarest, return_inverse=True)
     reason_of[rows] = len(texts) + position
     texts += [
-        f"It breaks no strong pattern. Its rarest value is {labels[item]}, in {share_of(transactions.item_counts[item], size)}."
+        f"It breaks no strong pattern. Its rarest value is {labels[item]}, in "
+        f"{share_of(transactions.item_counts[item], size)}."
         for item in items
     ]
     return pa.DictionaryArray.from_arrays(reason_of, pa.array(texts))

@@ -65,7 +65,8 @@ def find_periods(transactions: Transactions, window: str | int, until: str | Non
         raise DataError(f"No record falls in {periods.name(0)}. Check --until.")
     if not len(busy):
         raise DataError(
-            f"No record is earlier than {periods.name(0)}, so there is nothing to compare it with. Try a shorter --window."
+            f"No record is earlier than {periods.name(0)}, so there is nothing to compare it with. Try a shorter "
+            "--window."
         )
     return periods
 

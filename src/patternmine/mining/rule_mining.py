@@ -182,7 +182,8 @@ def _screened(transactions: Transactions, request: Request, asked_count: int) ->
         else ""
     )
     rules.findings = [
-        f"No rule passed screening in {counted(records, 'record')}. {nothing_frequent(transactions, asked_count) or why}".strip()
+        f"No rule passed screening in {counted(records, 'record')}. "
+        f"{nothing_frequent(transactions, asked_count) or why}".strip()
     ]
     rules.findings += explain.summary(screened, replace(request, min_count=asked_count))
     rules.preview = _preview(transactions, replace(request, min_count=asked_count))

@@ -87,5 +87,8 @@ def _line(number: int, row: dict[str, Any], rules: "Rules", nested: bool) -> Lin
 
     p_value = show(row["p_value"], "p_value")
     extras = "".join(f", {name} {show(row[name], HEADINGS[name].kind)}" for name in rules.extra_measures[:3])
-    detail = f"[95% interval {row['confidence_low']:.0%}-{row['confidence_high']:.0%}, p{'' if '<' in p_value else '='}{p_value}{extras}]"
+    detail = (
+        f"[95% interval {row['confidence_low']:.0%}-{row['confidence_high']:.0%}, "
+        f"p{'' if '<' in p_value else '='}{p_value}{extras}]"
+    )
     return Line(f"{number + 1}.", row["sentence"], detail, row["caution"] or "", int(nested))

@@ -179,7 +179,7 @@ class Rules(Result):
             "rules": self._main_table,
             **evidence,
             **{name: (lambda table=table: table) for name, table in self.side_tables.items()},
-        }  # type: ignore[misc]
+        }
 
     def exported_tables(self) -> list[str]:
         too_long = self.evidence_for is None and self.splits.counts.sum() > EXPORTED_EVIDENCE_ROWS

@@ -100,3 +100,7 @@ class Side:
 def holds_each(sets: Ragged, masks: Sequence[np.ndarray]) -> np.ndarray:
     """Which sets hold an item of every mask."""
     return np.all([np.ones(len(sets), bool), *(sets.sums(mask) > 0 for mask in masks)], axis=0)
+
+
+def is_muted(sets: Ragged, mutes: Sequence[Sequence[np.ndarray]]) -> np.ndarray:
+    return np.any([np.zeros(len(sets), bool), *(holds_each(sets, masks) for masks in mutes)], axis=0)

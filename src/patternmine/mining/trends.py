@@ -19,7 +19,7 @@ from patternmine.mining.screening.cautions import Cautions
 from patternmine.mining.screening.scope import Scope, was_named
 from patternmine.mining.screening.sentences import Wording
 from patternmine.mining.search import Backend, Miner, mining_job
-from patternmine.mining.terms import find_mutes, find_terms, holds_each, item_mask
+from patternmine.mining.terms import find_mutes, find_terms, is_muted, item_mask
 from patternmine.mining.thresholds import Thresholds, fraction, optional_whole_number, whole_number
 from patternmine.numeric import bitsets
 from patternmine.numeric.exact import Number
@@ -160,10 +160,7 @@ def find_trends(
         floor = thresholds.min_count(int(chosen.sum())) or max(FEWEST_CASES, int(chosen.sum()) // 2000)
         lengths = [max_len] if max_len else list(range(LONGEST, 0, -1))
         found = contrast(scope, chosen, floor, lengths, level, whole.origin.settings.get("seed", 0), Miner(backend))
-        muted = np.any(
-            [np.zeros(len(found.sets), bool), *(holds_each(found.sets, masks) for masks in find_mutes(mute, whole))],
-            axis=0,
-        )
+        muted = is_muted(found.sets, find_mutes(mute, whole))
         trends = _describe(found, np.flatnonzero(~muted), scope, plan)
     headline = (
         f"{counted(len(trends), 'alert')} for {plan.subject}"
@@ -171,8 +168,10 @@ def find_trends(
         else f"Nothing stands out in {plan.subject}"
     )
     trends.findings = [
-        f"{headline} ({counted(int(chosen.sum()), 'record')}), against {plan.baseline} ({counted(int((~chosen).sum()), 'record')}).",
-        f"{counted(found.candidates, 'pattern')} were compared by their share of records. If nothing had changed, the chance of any "
+        f"{headline} ({counted(int(chosen.sum()), 'record')}), against {plan.baseline} "
+        f"({counted(int((~chosen).sum()), 'record')}).",
+        f"{counted(found.candidates, 'pattern')} were compared by their share of records. If nothing had changed, "
+        "the chance of any "
         f"alert would be at most {percent(level)}." + f" {muted.sum():,} muted." * bool(muted.any()),
         *plan.findings,
         *scope.describe(),
@@ -193,7 +192,8 @@ def _latest_period(whole: Transactions, periods: Periods) -> _Comparison:
     findings = []
     if late is not None and late >= 0.005:
         findings.append(
-            f"Recent days are under-reported: going by '{whole.roles['report']}', about {percent(late)} of this period's incidents are still to come."
+            f"Recent days are under-reported: going by '{whole.roles['report']}', about {percent(late)} of this "
+            "period's incidents are still to come."
         )
     names = {int(period): str(periods.start(period)) for period in (*periods.baseline, 0)}
     since = periods.name(periods.baseline[0])
@@ -226,7 +226,8 @@ def _groups(whole: Transactions, compare: Names, against: Names | None) -> _Comp
     rows = np.flatnonzero(chosen | others)
     if chosen[rows].all():
         raise DataError(
-            f"Every record compared has {subject}, so there is no other group. Give --compare one value, as column=value."
+            f"Every record compared has {subject}, so there is no other group. Give --compare one value, as "
+            "column=value."
         )
     return _Comparison(rows, np.where(chosen[rows], 0, -1), {-1: baseline, 0: subject}, subject, baseline, {}, [], [])
 
@@ -250,7 +251,8 @@ def _describe(found: Contrast, kept: np.ndarray, scope: Scope, plan: _Comparison
         HEADINGS,
         alert=np.arange(1, len(kept) + 1),
         sentence=[
-            f"{wording.conditions(sets[at])}: {counted(observed[at], 'record')}, against {_roughly(expected[at])} expected."
+            f"{wording.conditions(sets[at])}: {counted(observed[at], 'record')}, against {_roughly(expected[at])} "
+            "expected."
             for at in range(len(kept))
         ],
         items=sets.to_arrow(transactions.labels),

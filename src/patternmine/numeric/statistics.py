@@ -2,6 +2,8 @@
 
 import numpy as np
 
+Counts = np.ndarray | int
+
 _Z_95 = 1.959963984540054
 
 
@@ -15,7 +17,7 @@ def wilson_interval(hits: np.ndarray, trials: np.ndarray) -> tuple[np.ndarray, n
     ).clip(hits / trials, 1)
 
 
-def log_fisher(both: np.ndarray, left: np.ndarray, right: np.ndarray, total: np.ndarray | int) -> np.ndarray:
+def log_fisher(both: np.ndarray, left: Counts, right: Counts, total: Counts) -> np.ndarray:
     """The log of the one-sided Fisher p-value: the chance of an overlap of `both` or more between two random sets."""
     both, left, right, total = (
         np.array(each, np.float64, ndmin=1) for each in np.broadcast_arrays(both, left, right, total)

@@ -26,7 +26,8 @@ def _heaped_times(minutes: np.ndarray) -> list[str]:
     heaps = np.flatnonzero((counts > 2 * usual + 10) & (counts >= 0.01 * counts.sum()))
     heaps = heaps[np.argsort(-counts[heaps], kind="stable")[:3]]
     return [
-        f"Heaped times: {percent(counts[at] / counts.sum())} are exactly {at // 60:02}:{at % 60:02}, probably a default."
+        f"Heaped times: {percent(counts[at] / counts.sum())} are exactly {at // 60:02}:{at % 60:02}, probably a "
+        "default."
         for at in heaps
     ]
 

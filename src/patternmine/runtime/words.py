@@ -1,10 +1,11 @@
 """Counts, shares and lists as they read in a sentence."""
 
 from collections.abc import Iterable
+from typing import SupportsInt
 
 
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+def counted(count: SupportsInt, noun: str, plural: str = "") -> str:
+    return f"{int(count):,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def listed(names: Iterable[str], most: int = 8) -> str:

@@ -14,7 +14,7 @@ def read_json(name: str, data: bytes, wanted: list[str]) -> Sheet:
     decoder = json.JSONDecoder(parse_constant=lambda _: None)
     try:
         while position < len(text):
-            document, position = decoder.raw_decode(text, json.decoder.WHITESPACE.match(text, position).end())  # type: ignore[attr-defined, union-attr]
+            document, position = decoder.raw_decode(text, json.decoder.WHITESPACE.match(text, position).end())  # type: ignore[attr-defined]
             documents.append(document)
         records = _records(name, documents[0], wanted) if len(documents) == 1 else documents
         for number, record in enumerate(records, 1):
@@ -67,7 +67,7 @@ def _records(name: str, document: Any, wanted: list[str]) -> list[Any]:
 
 
 def _flatten(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    if record.get("type") == "Feature" or "attributes" in record and "geometry" in record:
+    if record.get("type") == "Feature" or ("attributes" in record and "geometry" in record):
         geometry = record.get("geometry") or {}
         point = geometry.get("coordinates") if geometry.get("type") == "Point" else None
         place = dict(zip(("longitude", "latitude"), point or (), strict=False))

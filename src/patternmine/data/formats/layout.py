@@ -18,7 +18,8 @@ MAX_CELL_BYTES = 1_000_000
 Row = Sequence[str]
 
 _TOTAL = re.compile(
-    r"(grand |sub-? ?)?totals?( general)?\s*(:|\(.*\)|(of|for|records|rows|incidents|count|number)\b.*|: .*)?|.* total:?",
+    r"(grand |sub-? ?)?totals?( general)?\s*(:|\(.*\)|(of|for|records|rows|incidents|count|number)\b.*|: .*)?|"
+    r".* total:?",
     re.I,
 )
 _PLAIN_TOTALS = [

@@ -22,7 +22,8 @@ _TABLE_SUFFIX = re.compile(
     r"\.(csv|tsv|tab|psv|txt|dat|basket|xls[xmb]?|ods|(geo|nd)?jsonl?|parquet|pq|arff|sqlite3?|db|zip)(\.gz)?$", re.I
 )
 NOTES_NAME = re.compile(
-    r"(?<![a-z])(read[ _-]?me|notes?|licen[cs]e|about|(data[ _-]?)?dictionary|metadata|codebook|disclaimer|contents|cover)(?![a-z])",
+    r"(?<![a-z])(read[ _-]?me|notes?|licen[cs]e|about|(data[ _-]?)?dictionary|metadata|codebook|disclaimer|"
+    r"contents|cover)(?![a-z])",
     re.I,
 )
 

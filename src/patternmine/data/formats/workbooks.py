@@ -75,9 +75,9 @@ def _grid(book: Any, name: str) -> Grid:
     from python_calamine import MergedCellsNotSupported
 
     sheet = book.get_sheet_by_name(name, load_merged_cells=True)
-    grid = [
-        [cell if type(cell) is str else _text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)
-    ]
+    cells = sheet.to_python(skip_empty_area=False)
+    timed = {at for row in cells for at, cell in enumerate(row) if type(cell) is datetime.datetime}
+    grid = [[cell if type(cell) is str else _text(cell, at in timed) for at, cell in enumerate(row)] for row in cells]
     try:
         merges = sheet.merged_cell_ranges
     except MergedCellsNotSupported:
@@ -89,7 +89,9 @@ def _grid(book: Any, name: str) -> Grid:
     return grid
 
 
-def _text(cell: Any) -> str:
+def _text(cell: Any, among_times: bool) -> str:
+    if among_times and type(cell) is datetime.date:
+        return f"{cell} 00:00"  # a spreadsheet's midnight comes back as a bare date
     if isinstance(cell, float):
         return str(int(cell)) if cell.is_integer() and abs(cell) < 1e18 else f"{cell:.15g}"
     if isinstance(cell, datetime.timedelta):

@@ -91,7 +91,11 @@ class Moments:
     def of(cls, values: pa.Array, numeric: bool) -> "Moments":
         """With `numeric`, bare numbers count too: 20240403, Excel's serials, and seconds or milliseconds since 1970."""
         size, shapes = len(values), Shapes(values)
-        parsed = cls(*np.zeros((3, size), np.int32), np.full(size, NO_TIME, np.int16), *np.zeros((3, size), bool))
+        (year, month, day), (unordered, short_year, month_only) = (
+            np.zeros((3, size), np.int32),
+            np.zeros((3, size), bool),
+        )
+        parsed = cls(year, month, day, np.full(size, NO_TIME, np.int16), unordered, short_year, month_only)
         for shape, positions in shapes:
             if match := _match_moment(shape, numeric):
                 parsed._fill(shapes, positions, match)

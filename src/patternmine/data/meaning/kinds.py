@@ -144,9 +144,9 @@ def _one_hot(sheet: Sheet, told: dict[str, str]) -> dict[str, Column]:
     """The columns as flags, if all but the ids hold only true and false."""
     flags = {}
     for name, raw in sheet.columns.items():
-        if told.get(name) == "id" or hints(name, "row_id") or hints(name, "incident") or name == "column 1":
-            if len(raw.values) > 2 or name in told or hints(name, "identifier"):
-                continue
+        named_id = hints(name, "row_id") or hints(name, "incident") or name == "column 1"
+        if told.get(name) == "id" or (named_id and (len(raw.values) > 2 or hints(name, "identifier"))):
+            continue
         texts = [text.strip().lower() for text in raw.values[:16].to_pylist()]
         if name in told or len(raw.values) > 16 or not set(texts) <= {*_TRUTH, *spelling.UNKNOWN_WORDS}:
             return {}
@@ -162,7 +162,10 @@ def _unreadable(column: Column, bad: np.ndarray, what: str) -> Column:
     if not rows:
         return column
     examples = listed([f"'{text[:30]}'" for text in column.cells.values.filter(bad)[:3].to_pylist()])
-    loss = f"In '{column.name}', {counted(rows, 'value')} could not be read as {what} and count as unknown, such as {examples}."
+    loss = (
+        f"In '{column.name}', {counted(rows, 'value')} could not be read as {what} and count as unknown, such as "
+        f"{examples}."
+    )
     return replace(column.without_rows(column.cells.per_row(bad, False), f"{rows:,} unreadable"), losses=(loss,))
 
 
@@ -179,7 +182,8 @@ def _as_date(each: _Evidence, asked: str | None, table_order: str | None) -> Col
         )
         if len(clash):
             question = (
-                f"The column '{each.name}' {'mixes day first and month first' if order else 'could be day first or month first'}, "
+                f"The column '{each.name}' "
+                f"{'mixes day first and month first' if order else 'could be day first or month first'}, "
                 f"as in '{each.cells.values[clash[0]].as_py()}'. Say which with --date-order dmy or --date-order mdy"
                 f"{' (or ymd, for year first)' if 'ymd' in orders else ''}."
             )
@@ -253,7 +257,10 @@ def _as_numeric(each: _Evidence, mark: str | None, width: int) -> Column:
     located = axis and (not whole or np.nanmax(np.abs(numbers)) > 1000 or axis in ("lat", "lon"))
     question = ""
     if not mark and (example := each.numerals.ambiguous_example()):
-        question = f"In the column '{name}', '{example}' could have a decimal mark or a thousands mark. Say which is the decimal mark with --decimal , or --decimal ."
+        question = (
+            f"In the column '{name}', '{example}' could have a decimal mark or a thousands mark. Say which is the "
+            "decimal mark with --decimal , or --decimal ."
+        )
     if each.told == "coordinate" or (located and not each.told):
         return _unreadable(
             Column(name, "coordinate", "map coordinates", cells, numbers, question=question),

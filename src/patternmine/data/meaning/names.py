@@ -10,12 +10,14 @@ from patternmine.runtime.errors import not_found
 
 _NUMBER = r"(id|ids|no|nr|num|nbr|number|numero|ref|reference|key|uid|uuid|guid)"
 _HINTS = {
-    "incident": r"(incident|^inc|case|crime|complaint|cmplnt|report|rpt|occurrence|event|dr|file|transaction|basket|caso|"
+    "incident": r"(incident|^inc|case|crime|complaint|cmplnt|report|rpt|occurrence|"
+    r"event|dr|file|transaction|basket|caso|"
     rf"incidente|denuncia)( ?(unique|report|file))? ?{_NUMBER}$|^(incident|case|complaint|transaction|basket|tid|ccn)$",
     "row_id": rf"^((object|row|record|unique) ?)?{_NUMBER}$|^(fid|index|unnamed 0)$",
     "identifier": rf"{_NUMBER}$|^id",
     "code": r"codes?|cd|cod|codigo|id|no|nbr|num$|number$|type|class|category|group|status|part|level|grade|rank|flag|"
-    r"district|dist|distrito|beat|ward|precinct|pct$|area|zone|zona|sector|division|region|tract|grid|zip(code)?|postal|"
+    r"district|dist|distrito|beat|ward|precinct|pct$|area|zone|zona|sector|division|region|tract|grid|zip(code)?|"
+    r"postal|"
     r"postcode|neighbou?rhood|hood|barrio|comuna|borough|county|state|community|agency|unit|station|crime|offen[cs]e|"
     r"ucr|iucr|nibrs|statute|premis(es?)?|year|yr|ano|week|day|fold|mo",
     "quantity": r"age|edad|count|counts|total|amount|amt|value|loss|cost|price|sum|qty|quantity|weight|height|length|"
@@ -37,7 +39,8 @@ _HINTS = {
     "x": r"x|xcoord\w*|easting",
     "y": r"y|ycoord\w*|northing",
     "address": r"address|addr|block|street|location|intersection|direccion|calle|strasse",
-    "person": rf"(person|suspect|offender|victim|defendant|arrestee|subject|officer|witness|accused)s? ?(name|{_NUMBER})?$|"
+    "person": r"(person|suspect|offender|victim|defendant|arrestee|subject|officer|"
+    rf"witness|accused)s? ?(name|{_NUMBER})?$|"
     r"^((first|last|full|given|family|middle|sur) ?)?name$",
     "place": r"district|dist|distrito|beat|ward|precinct|area|zone|sector|division|region|tract|zip(code)?|postcode|"
     r"neighbou?rhood|barrio|comuna|borough|boro|county|city|town|[lm]soa|psa|cluster",

@@ -34,7 +34,7 @@ def _covered(space: Workspace, depth: int, slot: int, words: int) -> bool:
     """Whether an item that was passed over is in every record of this slot."""
     for above in range(depth, -1, -1):
         for other in range(space.frames[above, CURSOR], space.frames[above, END]):
-            if space.count[np.uint64(other)] >= space.count[slot]:
+            if space.support[np.uint64(other)] >= space.support[slot]:
                 word = 0
                 while word < words and not sticks_out(space.pool, slot * words + word, other * words + word):
                     word += VECTOR_WORDS
@@ -75,19 +75,19 @@ def _extend(db: Database, space: Workspace, depth: int, slot: int, words: int) -
     top = frames[depth, END]
     for sibling in range(frames[depth, BEGIN], slot):
         count = intersect(space.pool, sibling * words, slot * words, top * words, words)
-        if count == space.count[slot]:
+        if count == space.support[slot]:
             stop = _insert(itemset, start, stop, space.item[sibling])
         else:
-            space.item[np.uint64(top)], space.count[np.uint64(top)] = space.item[np.uint64(sibling)], count
+            space.item[np.uint64(top)], space.support[np.uint64(top)] = space.item[np.uint64(sibling)], count
             top += count >= db.min_count
-    open_frame(frames, depth + 1, frames[depth, END], top, space.count[slot], stop)
+    open_frame(frames, depth + 1, frames[depth, END], top, space.support[slot], stop)
     frames[depth + 1, POOL_MARK] = start
 
 
 @helper
 def _look_ahead(db: Database, space: Workspace, depth: int, slot: int, words: int) -> tuple[int, int]:
-    """The slot and count of the itemset joined with all its candidates; the count is too low if they are not frequent."""
-    top, count = space.frames[depth + 1, END], space.count[slot]
+    """The slot and count of the itemset joined with all its candidates, or of an infrequent part of that."""
+    top, count = space.frames[depth + 1, END], space.support[slot]
     for candidate in range(top - 1, space.frames[depth + 1, BEGIN] - 1, -1):
         count = intersect(space.pool, slot * words, candidate * words, top * words, words)
         slot = top
@@ -137,7 +137,7 @@ def closure(db: Database, space: Workspace, first: int, last: int, nodes: np.nda
             ):
                 return OUT_OF_SCRATCH
             _extend(db, space, depth, slot, words)
-            start, stop, count = frames[depth + 1, POOL_MARK], frames[depth + 1, MARK], space.count[slot]
+            start, stop, count = frames[depth + 1, POOL_MARK], frames[depth + 1, MARK], space.support[slot]
             listed, descend = not maximal, stop - start < db.max_length
             if maximal:
                 joined, count = _look_ahead(db, space, depth, slot, words)

@@ -32,7 +32,7 @@ def frequent_pairs(db: Database, space: Workspace, first: int, last: int, nodes:
 
 @kernel
 def count_candidates(db: Database, space: Workspace, candidates: np.ndarray, counts: np.ndarray) -> int:
-    """Count itemsets of one length, rarest item first, whose pairs are all frequent. Sorted ones share their prefixes."""
+    """Count itemsets of one length, rarest item first, whose pairs are all frequent. Neighbours share prefixes."""
     length, words, top = candidates.shape[1], 0, 0
     for row in range(len(candidates)):
         if db.stop[0]:

@@ -20,10 +20,10 @@ def _intersect_siblings(db: Database, space: Workspace, depth: int, slot: int, w
     if (top + slot - begin) * words > len(space.pool):
         return -1
     for sibling in range(begin, slot):
-        count = space.count[slot]
-        if space.count[np.uint64(sibling)] != support:
+        count = space.support[slot]
+        if space.support[np.uint64(sibling)] != support:
             count = intersect(space.pool, sibling * words, slot * words, top * words, words)
-        space.item[np.uint64(top)], space.count[np.uint64(top)] = space.item[np.uint64(sibling)], count
+        space.item[np.uint64(top)], space.support[np.uint64(top)] = space.item[np.uint64(sibling)], count
         top += count >= db.min_count
     return top
 

@@ -20,7 +20,7 @@ _HEADER, _UNDER_ROOT = 1, 2
 
 @helper
 def _open_root(db: Database, space: Workspace, root: int) -> int:
-    space.item[root], space.count[root] = root, db.counts[root]
+    space.item[root], space.support[root] = root, db.counts[root]
     open_frame(space.frames, 0, 0, root + 1, -1, 0)
     space.frames[0, CURSOR] = root
     space.frames[0, POOL_MARK] = 1
@@ -82,12 +82,12 @@ def _push_candidates(db: Database, space: Workspace, depth: int, slot: int) -> t
     """Push the frequent siblings. Those in every record stay out of the tree; the rest are counted as branching."""
     top, support, stride, branching = space.frames[depth, END], space.frames[depth, SUPPORT], len(space.item), 0
     for sibling in range(space.frames[depth, BEGIN], slot):
-        count = space.count[slot] if depth and space.count[sibling] == support else space.tally[sibling]
+        count = space.support[slot] if depth and space.support[sibling] == support else space.tally[sibling]
         space.slot_of[sibling] = 0
         if count >= db.min_count:
-            space.item[top], space.count[top] = space.item[sibling] if depth else sibling, count
+            space.item[top], space.support[top] = space.item[sibling] if depth else sibling, count
             space.slot_of[_HEADER * stride + top] = space.slot_of[_UNDER_ROOT * stride + top] = 0
-            if count < space.count[slot]:
+            if count < space.support[slot]:
                 space.slot_of[sibling] = top
                 branching += 1
             top += 1

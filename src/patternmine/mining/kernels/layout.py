@@ -41,13 +41,13 @@ class Database(NamedTuple):
 class Workspace(NamedTuple):
     """One thread's scratch arrays.
 
-    Candidates lie on a stack of slots (`item`, `count`), and `frames` has a row for each depth of the search.
+    Candidates lie on a stack of slots (`item`, `support`), and `frames` has a row for each depth of the search.
     `pool` holds the bitsets or the tree nodes; `tally` and `slot_of` have an entry for each item or slot;
     `records` has room for a copy of the database's entries.
     """
 
     item: np.ndarray
-    count: np.ndarray
+    support: np.ndarray
     frames: np.ndarray
     pool: np.ndarray
     tally: np.ndarray
@@ -62,8 +62,14 @@ BEGIN, END, CURSOR, LIMIT, SUPPORT, MARK, POOL_MARK = range(7)
 
 
 @helper
+def signed(number: int) -> int:
+    """Mixing unsigned and signed integers gives floats in Numba, and wraps around in NumPy."""
+    return np.int64(number)  # type: ignore[return-value]
+
+
+@helper
 def pack(item: int, depth: int, count: int) -> int:
-    return np.int64(item) | (np.int64(depth) << ITEM_BITS) | (np.int64(count) << (ITEM_BITS + DEPTH_BITS))  # type: ignore[return-value]
+    return signed(item) | (signed(depth) << ITEM_BITS) | (signed(count) << (ITEM_BITS + DEPTH_BITS))
 
 
 @helper

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from patternmine.mining.kernels.layout import CURSOR, LIMIT, Database, Workspace, open_frame
+from patternmine.mining.kernels.layout import CURSOR, LIMIT, Database, Workspace, open_frame, signed
 from patternmine.numeric.bitsets import VECTOR_WORDS
 from patternmine.numeric.simd import BLOCK_BYTES, copy_block
 from patternmine.runtime.jit import helper, kernel
@@ -17,14 +17,30 @@ def list_rows(
     places: np.ndarray,
     sizes: np.ndarray,
 ) -> None:
-    """Add one field's records to the row lists of its frequent items, and to the sizes of the records."""
+    """Add one field's records to the row lists of its frequent items, and to the sizes of the records.
+
+    Infrequent items have the spare last rank, whose cursor never moves. That saves a branch which is hard to predict.
+    """
+    spare = len(cursors) - 1
     for row in range(len(offsets) - 1):
+        size = 0
         for entry in range(offsets[row], offsets[row + 1]):
             rank = rank_of[np.uint32(codes[np.uint32(entry)])]
-            if rank >= 0:
-                places[cursors[np.uint32(rank)], 0] = row
-                cursors[np.uint32(rank)] += 1
-                sizes[row] += 1
+            places[cursors[rank], 0] = row
+            cursors[rank] += rank != spare
+            size += rank != spare
+        sizes[row] += size
+
+
+@kernel
+def set_columns(
+    offsets: np.ndarray, codes: np.ndarray, rank_of: np.ndarray, first: int, last: int, columns: np.ndarray
+) -> None:
+    """Set some of one field's records in whole-column bitsets. Infrequent items land in the spare last column."""
+    for row in range(first, last):
+        word, bit = np.uint32(row >> 6), np.uint64(1) << np.uint64(row & 63)
+        for entry in range(offsets[row], offsets[row + 1]):
+            columns[rank_of[np.uint32(codes[np.uint32(entry)])], word] |= bit
 
 
 @kernel
@@ -52,7 +68,7 @@ def gather(db: Database, space: Workspace, root: int, with_rarer: bool) -> int:
     entries, records, boundary, size = db.entries, space.records, len(db.counts), 0
     block = BLOCK_BYTES // entries.itemsize
     for occurrence in range(db.starts[root], db.starts[root + 1]):
-        start, stop = np.int64(db.places[np.uint32(occurrence), 0]), np.int64(db.places[np.uint32(occurrence), 1])
+        start, stop = signed(db.places[np.uint32(occurrence), 0]), signed(db.places[np.uint32(occurrence), 1])
         while with_rarer and entries[np.uint32(stop)] != boundary:
             stop += 1
         copy_block(entries, start, records, size)
@@ -80,7 +96,7 @@ def project(db: Database, space: Workspace, root: int, with_rarer: bool) -> int:
     for item in range(items):
         count = db.counts[item] if db.column_words else space.tally[item]
         if count >= db.min_count:
-            space.item[end], space.count[end] = item, count
+            space.item[end], space.support[end] = item, count
             root_slot = end if item == root else root_slot
             end += 1
     open_frame(space.frames, 0, 0, end, -1, 0)

@@ -52,7 +52,7 @@ def walk(
                 depth -= 1
                 continue
             frames[depth, CURSOR] = slot + 1
-            item, count = space.item[slot], space.count[slot]
+            item, count = space.item[slot], space.support[slot]
             if exclusive and _clashes(db, space, depth, item):
                 continue
             perfect = count == frames[depth, SUPPORT]

@@ -25,13 +25,11 @@ _HEADINGS = {
 
 def shuffled(transactions: Transactions, random: np.random.Generator) -> Transactions:
     """Every column in its own random order, and every item of a basket: no pattern is left, and each count is kept."""
-    size, orders, fields = len(transactions), {}, []
+    size, orders, fields = len(transactions), dict[str, np.ndarray](), []
     for field in transactions.fields:
         if (
-            isinstance(field.codes, Ragged)
-            and len({each.column for each in transactions.fields}) == 1
-            or field.kind == "basket"
-        ):
+            isinstance(field.codes, Ragged) and len({each.column for each in transactions.fields}) == 1
+        ) or field.kind == "basket":
             rows = [random.choice(size, count, replace=False) for count in field.counts]
             codes = np.repeat(np.arange(len(rows), dtype=field.as_lists().values.dtype), field.counts)
             fields.append(
@@ -66,9 +64,13 @@ def self_check(transactions: Transactions, request: Request, seed: int) -> tuple
         rules=[*false_finds, len(held)],
         held=[None] * SHUFFLES + [int(held.sum())],
     )
-    noise = f"Self-check: {np.count_nonzero(false_finds)} of {SHUFFLES} shuffled copies gave any rule ({counted(sum(false_finds), 'false find')})."
+    noise = (
+        f"Self-check: {np.count_nonzero(false_finds)} of {SHUFFLES} shuffled copies gave any rule "
+        f"({counted(sum(false_finds), 'false find')})."
+    )
     if not len(held):
         return table, [f"{noise} Half of the records gave no rule to try on the other half."]
     return table, [
-        f"{noise} Of {counted(len(held), 'rule')} mined on half of the records, {held.sum():,} ({percent(held.mean())}) held on the other half."
+        f"{noise} Of {counted(len(held), 'rule')} mined on half of the records, {held.sum():,} "
+        f"({percent(held.mean())}) held on the other half."
     ]

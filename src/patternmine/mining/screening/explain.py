@@ -52,7 +52,10 @@ def details(screened: Screened) -> dict[str, pa.Array]:
         sentence = wording.rule(tested.antecedents[at], int(tested.consequents[at]), count, of, usually)
         known, rate = tested.known_antecedent[at], known_rate[at]
         if known < 0.9 * of:
-            sentence += f" Leaving out unknowns, it is {count:,} of {known:,} ({percent(count / known)}); usually {percent(rate)}."
+            sentence += (
+                f" Leaving out unknowns, it is {count:,} of {known:,} ({percent(count / known)}); usually "
+                f"{percent(rate)}."
+            )
         elif not 0.85 < rate / usually < 1.15:
             sentence = f"{sentence[:-1]} ({percent(rate)} leaving out unknowns)."
         if tested.best_general[at] > 1.1 * rate:
@@ -124,5 +127,6 @@ def summary(screened: Screened, request: Request) -> list[str]:
     sentences += screened.scope.describe()
     return [
         *sentences,
-        f"To see every rule unscreened, add --all (here: --all --min-count {request.min_count} --max-len {screened.longest}).",
+        f"To see every rule unscreened, add --all (here: --all --min-count {request.min_count} --max-len "
+        f"{screened.longest}).",
     ]

@@ -101,7 +101,7 @@ def echoes(rules: Tested, scope: Scope, tables: Tables) -> np.ndarray:
 
     A ward echoes the district that it overlaps, and a category echoes the one offence in it that has the pattern.
     """
-    itemsets, overlapping = rules.itemsets, {}
+    itemsets, overlapping = rules.itemsets, dict[int, dict[int, float]]()
     for item, other, inside, covered in zip(*(column.tolist() for column in scope.relations.overlaps), strict=True):
         if max(inside, covered) >= 0.05:
             overlapping.setdefault(item, {}).setdefault(other, inside)

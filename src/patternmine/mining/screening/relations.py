@@ -102,7 +102,7 @@ class Relations:
 
     @cached_property
     def ancestors(self) -> dict[int, list[int]]:
-        """For each item, the broader items that hold nearly all its records: a beat's district, an offence's category."""
+        """For each item, the broader items that hold nearly all its records, such as a beat's district."""
         item, other, inside, covered = self.overlaps
         broader: dict[int, list[int]] = {}
         for at in np.flatnonzero((inside >= 0.9) & (covered < inside)):

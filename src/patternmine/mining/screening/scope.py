@@ -31,21 +31,25 @@ class Scope:
     allowed: np.ndarray
     skipped: Mapping[str, list[str]]
     """The columns that were set aside whole, by reason."""
-    synonyms: int
-    """How many items were set aside for naming the same records as another."""
 
     @classmethod
     def of(
-        cls, transactions: Transactions, wanted: np.ndarray | None = None, unfit: Mapping[int, str] | None = None
+        cls,
+        transactions: Transactions,
+        wanted: np.ndarray | None = None,
+        unfit: Mapping[int, str] | None = None,
+        relate: bool = True,
     ) -> "Scope":
-        """`wanted` marks items that the user asked about, which always stay. `unfit` has fields to set aside, and why."""
+        """`wanted` marks the items asked about, which always stay. `unfit` has fields to set aside, and why."""
         fields, owner = transactions.fields, transactions.field_of_item
         wanted = np.zeros(len(owner), bool) if wanted is None else wanted
         reasons = {number: why for number, field in enumerate(fields) if (why := _why_unfit(field, transactions))}
         reasons = {
             number: why for number, why in (reasons | dict(unfit or {})).items() if not wanted[owner == number].any()
         }
-        relations = Relations.find(transactions, [number for number in range(len(fields)) if number not in reasons])
+        relations = Relations.find(
+            transactions, [number for number in range(len(fields)) if relate and number not in reasons]
+        )
         allowed = ~np.isin(owner, list(reasons))
         allowed &= wanted | ~np.array(
             [_is_no_answer(field, code, transactions) for field in fields for code in range(len(field.values))], bool
@@ -57,7 +61,7 @@ class Scope:
             skipped[why] = list(
                 dict.fromkeys([*skipped.get(why, []), fields[number].column if whole else fields[number].name])
             )
-        return cls(transactions, relations, allowed & ~synonyms, skipped, int(synonyms.sum()))
+        return cls(transactions, relations, allowed & ~synonyms, skipped)
 
     @cached_property
     def group_of_item(self) -> np.ndarray:

@@ -13,7 +13,7 @@ from patternmine.mining.screening.significance import KnownCounter, Tested, log_
 from patternmine.mining.search import Miner
 from patternmine.mining.splits import Demands, Splits, narrowed
 from patternmine.mining.subsets import recount
-from patternmine.mining.terms import holds_each
+from patternmine.mining.terms import holds_each, is_muted
 from patternmine.numeric.ordering import descending, unique_rows
 from patternmine.numeric.ragged import Ragged
 from patternmine.runtime import progress
@@ -86,14 +86,9 @@ def screen(transactions: Transactions, request: Request) -> Screened:
     progress.report("Comparing rules")
     tables = redundancy.Tables(transactions, pool.values)
     for why, test in (
-        (
-            "muted",
-            lambda rules: np.any(
-                [np.zeros(len(rules), bool), *(holds_each(rules.itemsets, masks) for masks in request.muted)], axis=0
-            ),
-        ),
         ("broader", lambda rules: redundancy.covered_by_broader(rules, scope, tables, critical)),
         ("echo", lambda rules: redundancy.echoes(rules, scope, tables)),
+        ("muted", lambda rules: is_muted(rules.itemsets, request.muted)),
     ):
         unwanted = test(tested.take(rows))
         rows, set_aside[why] = rows[~unwanted], int(unwanted.sum())

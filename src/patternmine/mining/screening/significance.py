@@ -1,4 +1,4 @@
-"""Test candidate rules: productive by Fisher's test at Webb's layered critical values, and with an effect that matters."""
+"""Test candidate rules: by Fisher's test at Webb's layered critical values, and for an effect that matters."""
 
 import itertools
 from collections import Counter as Tally

@@ -1,0 +1,64 @@
+"""Write the reference pages that come from the code: make docs"""
+
+from pathlib import Path
+
+from patternmine.cli.main import COMMANDS
+from patternmine.mining.measures import MEASURES
+
+MEASURES_PAGE = """\
+# Measures
+
+Generated from the registry by `make docs`.
+
+For a rule X => Y over n records, n(...) counts records and P(...) is that count over n. Any measure can be added as a
+column with `--measure NAME` (or `all`), ranked by with `--sort NAME`, and filtered with `--having "NAME >= 2"`. In
+Python these are `measures=`, `sort=` and `having=`, or `rules.measure(name)`, `.sorted_by(name)` and `.having(test)`.
+
+Names ignore case and underscores, so arules' `oddsRatio` and `chiSquared` work. A positive number divided by zero is
+infinite; zero over zero is undefined, and blank in files. Screened rules also have `lift_known`, `p_value` and `score`
+([methods](methods.md)). Michael Hahsler's *A Probabilistic Comparison of Commonly Used Interest Measures for
+Association Rules* (2015) gives the origin of each.
+
+| Name | Formula | Meaning |
+|---|---|---|
+"""
+COMMANDS_PAGE = """\
+# Commands
+
+Generated from the flags by `make docs`.
+
+`patternmine COMMAND INPUT... [flags]`. Results go to standard output and messages to standard error. The exit code is
+0 on success (an empty result too), 1 for bad data, a spent budget or a failed write, 2 for bad usage, and 130 after
+Ctrl-C. A flag marked + can be repeated. The key is the flag's name in a config file and in Python.
+"""
+
+
+def escaped(text):
+    return text.replace("|", "\\|")
+
+
+def measures_page():
+    rows = (f"| `{each.name}` | {escaped(each.formula)} | {each.meaning} |\n" for each in MEASURES.values())
+    return MEASURES_PAGE + "".join(rows)
+
+
+def commands_page():
+    page = COMMANDS_PAGE + "\n| Command | Does |\n|---|---|\n"
+    page += "".join(f"| `{name}` | {' '.join(summary.split())} |\n" for name, (summary, _) in COMMANDS.items())
+    sections = {}
+    for group in {id(group): group for _, groups in COMMANDS.values() for group in groups}.values():
+        users = ", ".join(name for name, (_, groups) in COMMANDS.items() if any(each is group for each in groups))
+        sections.setdefault(users, {}).update(group)
+    for users, flags in sections.items():
+        page += f"\n## Flags of {users}\n\n| Flag | Key | Meaning |\n|---|---|---|\n"
+        for key, flag in flags.items():
+            usage = f"{', '.join(flag.spellings(key))} {flag.metavar or ''}".strip()
+            page += f"| `{escaped(usage)}`{' +' * (flag.type == list[str])} | `{key}` | {escaped(flag.help)} |\n"
+    return page
+
+
+PAGES = {"measures.md": measures_page, "commands.md": commands_page}
+
+if __name__ == "__main__":
+    for name, make in PAGES.items():
+        Path(__file__).with_name(name).write_text(make(), encoding="utf-8")

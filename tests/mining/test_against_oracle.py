@@ -1,0 +1,193 @@
+from fractions import Fraction
+
+import numpy as np
+import oracle
+import pyarrow as pa
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import patternmine as pm
+from patternmine.mining import counter
+from patternmine.mining.kernels import driver
+
+BACKENDS = ["auto", "apriori", "fpgrowth", "eclat"]
+KINDS = ["all", "closed", "maximal", "generators"]
+ITEMS = list("abcdefg")
+
+rows = st.lists(st.lists(st.sampled_from(ITEMS), max_size=8), min_size=1, max_size=14)
+# Repeated rows give items that always go together, and a long tail of empty ones makes the data sparse.
+basket_lists = st.builds(
+    lambda some, copies, empty: some + some[:3] * copies + [[]] * empty,
+    rows,
+    st.integers(0, 3),
+    st.sampled_from([0, 0, 700]),
+)
+counts = st.integers(1, 5)
+lengths = st.sampled_from([None, None, 1, 2, 3, 4])
+shares = st.fractions(0, 1, max_denominator=8)
+
+
+@pytest.fixture(params=["numpy", "kernels"])
+def route(request, monkeypatch):
+    """Small jobs take plain NumPy and large ones the kernels. Both must be exact."""
+    allowance = 10**12 if request.param == "numpy" else -1
+    monkeypatch.setattr(counter, "_allowance", allowance)
+    monkeypatch.setattr(counter, "LATER_ALLOWANCE", allowance)
+    monkeypatch.setattr(counter, "kernels_loaded", lambda: request.param == "kernels")
+
+
+@pytest.mark.parametrize(
+    ("backend", "kind"), [(backend, "all") for backend in BACKENDS] + [("auto", kind) for kind in KINDS[1:]]
+)
+@given(basket_lists, counts, lengths)
+def test_itemsets(route, backend, kind, baskets, count, longest):
+    found = pm.mine_itemsets(
+        pm.Transactions.from_baskets(baskets), min_count=count, max_len=longest, kind=kind, backend=backend
+    )
+    assert oracle.itemsets_in(found) == oracle.itemsets(baskets, count, kind, longest)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@settings(max_examples=25)
+@given(basket_lists, counts, lengths)
+def test_every_backend_and_engine_gives_one_order(route, kind, baskets, count, longest):
+    transactions = pm.Transactions.from_baskets(baskets)
+    choices = [{"backend": backend} for backend in BACKENDS] + [
+        {"engine": "mlxtend", "backend": each} for each in BACKENDS[:2]
+    ]
+    tables = [
+        pm.mine_itemsets(transactions, min_count=count, max_len=longest, kind=kind, **choice).to_arrow().to_pylist()
+        for choice in choices
+    ]
+    assert all(table == tables[0] for table in tables)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@given(basket_lists, counts, shares, st.fractions(0, 3, max_denominator=4), lengths, st.sampled_from([None, 1, 2]))
+def test_rules(route, kind, baskets, count, confidence, lift, longest, most):
+    asked = {"min_confidence": float(confidence), "min_lift": float(lift), "max_len": longest, "max_consequent": most}
+    found = pm.mine_rules(pm.Transactions.from_baskets(baskets), min_count=count, all=True, kind=kind, **asked)
+    assert oracle.rules_in(found) == oracle.rules(baskets, count, confidence, lift, kind, longest, most)
+    assert (np.diff(found.measure("lift")) <= 0).all()
+
+
+@pytest.mark.parametrize(
+    ("backend", "kind"), [("apriori", "all"), ("fpgrowth", "all"), ("eclat", "all"), ("auto", "closed")]
+)
+@given(
+    basket_lists,
+    counts,
+    shares,
+    *[st.lists(st.sampled_from(ITEMS), max_size=size, unique=True) for size in (1, 2, 2, 2)],
+)
+def test_required_and_barred_items(backend, kind, baskets, count, confidence, left, right, not_left, not_right):
+    baskets = [*baskets, ITEMS]
+    asked = {"antecedent": left, "consequent": right, "not_antecedent": not_left, "not_consequent": not_right}
+    found = pm.mine_rules(
+        pm.Transactions.from_baskets(baskets),
+        None,
+        confidence,
+        min_count=count,
+        all=True,
+        backend=backend,
+        kind=kind,
+        **asked,
+    )
+    assert oracle.rules_in(found) == {
+        (given, then): numbers
+        for (given, then), numbers in oracle.rules(baskets, count, confidence, kind=kind).items()
+        if set(left) <= given and set(right) <= then and not given & set(not_left) and not then & set(not_right)
+    }
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@given(basket_lists, st.integers(1, 40), st.integers(1, 3))
+def test_top_k(route, kind, baskets, top_k, shortest):
+    transactions = pm.Transactions.from_baskets(baskets)
+    asked = {"min_count": 1, "top_k": top_k, "min_len": shortest, "kind": kind}
+    found = oracle.itemsets_in(pm.mine_itemsets(transactions, **asked))
+    whole = {items: count for items, count in oracle.itemsets(baskets, 1, kind).items() if len(items) >= shortest}
+    assert found.items() <= whole.items()
+    assert (
+        sorted((-count, len(items)) for items, count in found.items())
+        == sorted((-count, len(items)) for items, count in whole.items())[:top_k]
+    )
+
+
+@pytest.mark.parametrize("backend", BACKENDS[1:])
+@given(basket_lists, counts, lengths, st.lists(st.integers(0, 4), min_size=7, max_size=7))
+def test_at_most_one_item_of_a_group(backend, baskets, count, longest, groups):
+    from patternmine.mining.problem import Problem
+    from patternmine.mining.search import Miner
+
+    baskets, group_of = [*baskets, ITEMS], dict(zip(ITEMS, groups, strict=True))
+    found = Miner(backend).mine(
+        Problem(pm.Transactions.from_baskets(baskets), count, longest, item_groups=np.array(groups))
+    )
+    assert {frozenset(ITEMS[item] for item in found.sets[at]): found.counts[at] for at in range(len(found.counts))} == {
+        items: total
+        for items, total in oracle.itemsets(baskets, count, max_len=longest).items()
+        if len({group_of[item] for item in items}) == len(items)
+    }
+
+
+@given(st.integers(1, 2000), st.data())
+def test_support_on_the_threshold_passes_and_one_record_less_fails(records, data):
+    count = data.draw(st.integers(1, records))
+    transactions = pm.Transactions.from_baskets([["on", "under"]] * (count - 1) + [["on"]] + [[]] * (records - count))
+    for support in (count / records, str(count / records), Fraction(count, records), f"{count}/{records}"):
+        assert oracle.itemsets_in(pm.mine_itemsets(transactions, support)) == {frozenset({"on"}): count}
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"backend": "eclat"}, {"backend": "fpgrowth"}, {"backend": "apriori"}, {"kind": "closed"}, {"kind": "maximal"}],
+)
+@pytest.mark.parametrize("count", [3, 60])
+def test_buffers_grow_and_threads_do_not_matter(monkeypatch, options, count):
+    random = np.random.default_rng(0)
+    baskets = pm.Transactions.from_baskets(
+        [np.flatnonzero(random.random(60) < 0.9 / np.sqrt(1 + np.arange(60))).tolist() for _ in range(1500)]
+    )
+    roomy = pm.mine_itemsets(baskets, min_count=count, jobs=1, **options).to_arrow()
+    for name, size in (("FIRST_NODES", 4), ("FIRST_POOL_BYTES", 128), ("FIRST_SLOTS_PER_ITEM", 1)):
+        monkeypatch.setattr(driver, name, size)
+    assert pm.mine_itemsets(baskets, min_count=count, jobs=5, **options).to_arrow().equals(roomy)
+    assert len(roomy) > 500
+
+
+def test_arrow_baskets_with_nulls_slices_numbers_and_dictionaries():
+    lists = pa.array([["skipped"], ["a", None, "b", "a"], None, [], ["b"]])[1:]
+    forms = [
+        lists,
+        pa.chunked_array([lists[:1], lists[1:]]),
+        lists.cast(pa.large_list(pa.large_string())),
+        lists.to_pylist(),
+    ]
+    forms.append(pa.ListArray.from_arrays(lists.offsets, lists.values.dictionary_encode()))
+    for form in forms:
+        assert oracle.baskets_in(pm.Transactions.from_baskets(form)) == [{"a", "b"}, set(), set(), {"b"}]
+    for numbers in (pa.array([[1, 2], [2]]), [(1, "2"), {2}]):
+        assert oracle.baskets_in(pm.Transactions.from_baskets(numbers)) == [{"1", "2"}, {"2"}]
+    with pytest.raises(pm.DataError, match="list of items"):
+        pm.Transactions.from_baskets(["knife", "night"])
+    assert len(pm.mine_rules(pm.Transactions.from_baskets([]), 0.5)) == 0
+
+
+def test_kernels_are_exact_with_the_jit_off(cli, write, tmp_path):
+    """Python checks every index that the compiled kernels trust."""
+    random = np.random.default_rng(1)
+    baskets = [[item for item in ITEMS if random.random() < 0.6] or ["a"] for _ in range(40)] + [["z"]] * 200
+    path = write("\n".join(map(",".join, baskets)), "small.basket")
+    for count in (3, 9):
+        for flags, kind in (
+            (["--backend", "fpgrowth"], "all"),
+            (["--backend", "eclat"], "all"),
+            (["--backend", "eclat", "--closed"], "closed"),
+            (["--backend", "eclat", "--maximal"], "maximal"),
+        ):
+            cli("itemsets", path, "--min-count", count, *flags, "-o", "out.parquet", NUMBA_DISABLE_JIT="1")
+            assert oracle.itemsets_in(pm.Itemsets.load(tmp_path / "out.parquet")) == oracle.itemsets(
+                baskets, count, kind
+            )

@@ -1,0 +1,60 @@
+import os
+import re
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
+
+
+def run(command, folder):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    done = subprocess.run(command, cwd=folder, env=os.environ | {"PATH": path}, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def test_generated_pages_are_current():
+    for name, make in runpy.run_path(str(ROOT / "docs/generate.py"))["PAGES"].items():
+        assert (ROOT / "docs" / name).read_text("utf-8") == make(), "run: make docs"
+
+
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if any("patternmine " in block for block in blocks(page, "sh"))],
+    ids=lambda page: page.name,
+)
+def test_documented_commands_run(page, tmp_path):
+    lines = [line for block in blocks(page, "sh") for line in block.splitlines() if line.startswith("patternmine ")]
+    assert run(["bash", "-ec", "\n".join(lines)], tmp_path)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name)
+def test_documented_python_runs(page, tmp_path):
+    run([sys.executable, "-c", "\n".join(blocks(page, "python"))], tmp_path)
+    assert list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("script", sorted(ROOT.glob("examples/*.py")), ids=lambda script: script.name)
+def test_examples_run(script, tmp_path):
+    assert run([sys.executable, script], tmp_path)
+
+
+def test_the_example_config_runs(cli):
+    assert "seriousness" in cli("rules", "--config", ROOT / "examples/weekly.toml").stdout
+    assert "pharmacy" in cli("trends", "--config", ROOT / "examples/weekly.toml").stdout
+
+
+def test_links_lead_somewhere():
+    links = [
+        (page.parent / target) for page in PAGES for target in re.findall(r"\]\(([^)#]+)", page.read_text("utf-8"))
+    ]
+    assert [link for link in links if not link.exists()] == []
