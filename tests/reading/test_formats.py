@@ -142,7 +142,8 @@ def test_the_same_table_saved_any_way_gives_the_same_rules(frame, tmp_path, name
     assert len(clean) > 500
 
 
-def test_dataframes_and_row_order(frame):
+def test_dataframes_and_the_order_of_rows_and_columns(frame):
+    assert rules_of(frame) == rules_of(frame.iloc[:, ::-1])
     assert rules_of(frame) == rules_of(typed(frame).sample(frac=1, random_state=0)) == rules_of(frame.convert_dtypes())
 
 
@@ -167,6 +168,22 @@ def test_records_that_only_look_like_layout_are_kept(write):
     assert len(pm.read(write("offence,place\n\ntheft,shop\n\nfraud,bar\n\n"))) == 2
     headless = pm.read(write("2024-01-05,theft,shop\n2024-01-06,fraud,bar\n2024-01-07,theft,bar\n"))
     assert (len(headless), headless.columns[0]) == (3, "column 1")
+
+
+@pytest.mark.parametrize(
+    "title", ["Report\n", "Weekly report, 2024\n\n", "Agency:,Police\nPeriod:,May\n", "Crime; a summary\n,\n"]
+)
+def test_titles_as_wide_as_the_table(write, title):
+    assert pm.read(write(title + "offence,place\ntheft,shop\nfraud,bar\ntheft,bar\n")).to_pandas().offence.tolist() == [
+        "theft",
+        "fraud",
+        "theft",
+    ]
+
+
+def test_a_row_of_units_is_no_record(write):
+    assert len(pm.read(write("offence,age,loss\n,(years),EUR\ntheft,30,5\nfraud,41,900\n"))) == 2
+    assert len(pm.read(write("offence,age,loss\ntheft,NA,NA\ntheft,30,5\nfraud,41,900\n"))) == 3
 
 
 def test_cells_merged_down_belong_to_each_row(tmp_path):

@@ -124,6 +124,7 @@ def test_heaped_ages_are_unknown_and_infants_are_not():
         (["1 250,5 €", "12"], [1250.5, 12]),
         (["1,234", "12,500", "950"], [1234, 12500, 950]),
         (["0,125", "1,234"], [0.125, 1.234]),
+        (["2.5-", "\uff11\uff12"], [-2.5, 12]),
     ],
 )
 def test_decimal_and_thousands_marks(texts, numbers):

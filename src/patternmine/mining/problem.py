@@ -48,7 +48,10 @@ class Problem:
         """The ids of the frequent items, by rank."""
         counts = self.transactions.item_counts
         frequent = np.flatnonzero((counts >= self.min_count) & (True if self.allowed is None else self.allowed))
-        return frequent[np.argsort(-counts[frequent], kind="stable")].astype(code_type(len(counts)))
+        # Ties go by column name, so that the order of columns in a file changes nothing.
+        names = np.array([field.name for field in self.transactions.fields], str)
+        by_name = np.argsort(np.argsort(names, kind="stable"))[self.transactions.field_of_item[frequent]]
+        return frequent[np.lexsort((by_name, -counts[frequent]))].astype(code_type(len(counts)))
 
     @cached_property
     def counts(self) -> np.ndarray:

@@ -74,19 +74,13 @@ def _find_separator(data: bytes) -> str:
         first = next(number for number, each in enumerate(widths) if each >= width - 1 and each > 1)
         split = sum(each > 1 for each in widths[first:]) / (len(widths) - first)
         # A separator that the header lacks is only punctuation inside one column's values.
-        headed = first == 0 or (
-            split > 0.5 and len(widths) - first > 1 and (width > 2 or not _follows_plain_header(lines, first))
-        )
+        in_prose = width == 2 and separator + " " in lines[first]
+        headed = first == 0 or (split > (0.5 if width > 2 else 0.8) and len(widths) - first > 1 and not in_prose)
         return headed, round(seen[width] / len(widths), 1) + min(width, 10) / 20, width
 
     scores = {separator: score(separator) for separator in SEPARATORS}
     best = max(scores, key=lambda separator: scores[separator])
     return best if scores[best][0] else "\x1e"
-
-
-def _follows_plain_header(lines: list[str], first: int) -> bool:
-    """Whether the lines above are one word, as a lone column's header is and a title is not."""
-    return len(lines[0].split()) == 1 or bool(re.search(r"[,;] ", lines[first]))
 
 
 def _rows(name: str, data: bytes, separator: str) -> Iterator[tuple[int, list[str]]]:

@@ -61,24 +61,34 @@ def find_header(rows: Sequence[Row], header_row: int | None) -> tuple[int, bool]
 
 
 def _replaces_as_header(rows: Sequence[Row], current: int, number: int) -> bool:
-    """Whether what looked like the header is a line of notes, or the upper of two header rows."""
+    """Whether what looked like the header is a title, a line of notes, or the upper of two header rows."""
     upper, row, below = rows[current], rows[number], rows[number + 1 :]
-    cells = _filled(row)
-    lead = upper[min(_filled(upper))].strip()
-    hinted = _filled(upper) < cells or lead.endswith(":") or lead.startswith("# ") or not _filled(rows[number - 1])
-    if not hinted or any(_NUMERIC.fullmatch(row[position].strip()) for position in cells) or _is_record(row, below):
+    cells, above = _filled(row), [upper[at].strip() for at in sorted(_filled(upper))]
+    labelled = (above[0].endswith(":") and not above[-1].endswith(":")) or above[0].startswith("# ")
+    after_break = len(_filled(rows[number - 1])) < min(2, len(cells))
+    if not (labelled or after_break or _filled(upper) < cells):
+        return False
+    if any(_NUMERIC.fullmatch(row[at].strip()) for at in cells) or _is_record(row, below):
         return False
     if number == current + 1 and _filled(upper) < cells and any(upper[at] == row[at] for at in _filled(upper)):
         return True
-    if lead.endswith(":") or lead.startswith("# "):
+    if labelled:
         return not row[min(cells)].strip().endswith(":") and (
-            len(cells) > len(_filled(upper)) or _heads_numbers(row, below)
+            not above[0].startswith("#") or _heads_numbers(row, below)
         )
-    return (
-        not _filled(rows[number - 1])
-        and _heads_numbers(row, below)
-        and not _heads_numbers(upper, rows[number:], share=1)
+    if not after_break or _heads_numbers(upper, rows[number:], share=1):
+        return False
+    like_title = any(re.search(r"\d{4}", text) for text in above) or (len(above) == 1 and " " in above[0])
+    return _heads_numbers(row, below) or (
+        _heads_categories(row, below) and (like_title or (len(below) >= 30 and len(cells) > 2))
     )
+
+
+def _heads_categories(row: Row, below: Sequence[Row]) -> bool:
+    """Whether the values beneath recur, while none of the row's own does."""
+    columns = {at: _column(below, at) for at in _filled(row)}
+    recurring = sum(len(set(texts)) <= 0.7 * len(texts) for texts in columns.values())
+    return recurring >= min(2, len(columns)) and not any(row[at].strip() in texts for at, texts in columns.items())
 
 
 def _column(rows: Sequence[Row], position: int) -> list[str]:
@@ -131,7 +141,12 @@ def finish(
     sheet = Sheet(source, {name: columns[at] for name, at in zip(names, used, strict=True)}, size, notes)
     repeats = _repeated_headers(sheet, [titles[at] for at in used])
     totals = _totals(sheet, filled)
-    skipped = {"repeated header": repeats, "totals row": totals, "note row": _notes(sheet, filled, totals)}
+    skipped = {
+        "repeated header": repeats,
+        "totals row": totals,
+        "note row": _notes(sheet, filled, totals),
+        "units row": _units(sheet),
+    }
     keep = filled > 0
     if inner_blanks := int(np.count_nonzero(~np.trim_zeros(keep))):
         notes.append(f"{source}: skipped {counted(inner_blanks, 'blank row')}.")
@@ -174,6 +189,15 @@ def _repeated_headers(sheet: Sheet, header: Row) -> list[int]:
     wanted = [text.strip("\ufeff ").casefold() for text in header]
     candidates = _rows_holding(cells, [title, title.strip(), "\ufeff" + title, title.upper(), title.lower()])
     return [row for row in candidates if [text.strip("\ufeff").casefold() for text in _texts(sheet, row)] == wanted]
+
+
+def _units(sheet: Sheet) -> list[int]:
+    """A first row that is blank but for words such as "(years)" or "-" above columns of numbers."""
+    rows = [_texts(sheet, row) for row in range(min(sheet.rows, 30))]
+    cells = _filled(rows[0]) if len(rows) > 2 else set()
+    labels = all(not _NUMERIC.fullmatch(rows[0][at]) and rows[0][at] not in _column(rows[1:], at) for at in cells)
+    numeric = all(_heads_numbers([""] * at + ["unit"], rows[1:]) for at in cells)
+    return [0] if cells and labels and numeric and len(cells) < len(_filled(rows[1])) else []
 
 
 def _totals(sheet: Sheet, filled: np.ndarray) -> list[int]:

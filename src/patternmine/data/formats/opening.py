@@ -80,9 +80,11 @@ def _parse(blob: Blob, reading: Reading) -> list[Sheet]:
 
         return read_workbook(blob, reading)
     data = as_utf8(blob, reading.encoding)
+    if data.startswith(b"```"):
+        raise DataError(f"{blob.name}, line 1, is a Markdown code fence. Remove the fences around the table.")
     if reading.format == "basket" or (reading.format is None and blob.suffix in (".basket", ".dat")):
         return [read_baskets(blob.name, data, separator_from(reading.separator), spaced=blob.suffix == ".dat")]
-    if _JSON.match(data):
+    if _JSON.match(data) or (blob.suffix == ".json" and re.search(rb"^\s*[\[{]", data[:4096], re.M)):
         from patternmine.data.formats.documents import read_json
 
         return [read_json(blob.name, data, as_list(reading.sheet))]

@@ -271,7 +271,11 @@ def _as_numeric(each: _Evidence, mark: str | None, width: int) -> Column:
         if hints(name, "month") and not hints(name, "quantity") and set(numbers) <= set(range(1, 13)):
             named = cells.merged(pa.array([dates.MONTHS[int(number) - 1] for number in numbers]))
             return Column(name, "category", "months by number", named)
-        if _counts_rows(cells, numbers) and not hints(name, "quantity") and not hints(name, "year"):
+        if (
+            _counts_rows(cells, numbers, 2 if name == "column 1" else 20)
+            and not hints(name, "quantity")
+            and not hints(name, "year")
+        ):
             return Column(name, "id", "it numbers the rows", cells)
     if not each.told and (reason := why_codes(name, cells, numbers)):
         codes = cells.merged(pc.replace_substring_regex(cells.values, r"^(-?\d+)[.,]0{1,2}$", r"\1"))
@@ -288,8 +292,8 @@ def _as_numeric(each: _Evidence, mark: str | None, width: int) -> Column:
     return column
 
 
-def _counts_rows(cells: Cells, numbers: np.ndarray) -> bool:
-    return len(numbers) == len(cells) >= 20 and bool((np.diff(np.sort(numbers)) == 1).all())
+def _counts_rows(cells: Cells, numbers: np.ndarray, fewest: int) -> bool:
+    return len(numbers) == len(cells) >= fewest and bool((np.diff(np.sort(numbers)) == 1).all())
 
 
 def _as_words(name: str, cells: Cells, told: str | None, exact: bool, width: int) -> Column:

@@ -17,7 +17,7 @@ _DECORATION = "$€£¥% '’\xa0\u202f()"  # noqa: RUF001
 
 def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
     number = rf"(?:(?:0+|0{{1,3}}(?:[{thousands} '’\xa0\u202f]000)+)(?:[{decimal}]0*)?|[{decimal}]0+)(?:[eE][-+]?0+)?"  # noqa: RUF001
-    return re.compile(rf"[-+−]?[$€£¥]? ?[-+]?{number}[ \xa0]?[$€£¥%]?|\([$€£¥]?{number}\)")  # noqa: RUF001
+    return re.compile(rf"[-+−]?[$€£¥]? ?[-+]?{number}[ \xa0]?[$€£¥%]?|{number}-|\([$€£¥]?{number}\)")  # noqa: RUF001
 
 
 _WRITTEN_WITH = {".": _pattern(".", ","), ",": _pattern(",", ".")}
@@ -75,6 +75,7 @@ class Numerals:
 
 
 def _bare(texts: pa.Array, decimal: str) -> pa.Array:
+    texts = pc.replace_substring_regex(texts, r"^(.*)-$", r"-\1")
     texts = pc.replace_substring_regex(texts, "^[(−]", "-")  # noqa: RUF001
     texts = pc.replace_substring_regex(texts, f"[+{_DECORATION}{',' if decimal == '.' else '.'}]", "")
     return pc.replace_substring(pc.replace_substring(texts, ",", "."), "--", "-")
