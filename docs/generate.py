@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from patternmine.cli.main import COMMANDS
+from patternmine.commands.catalogue import COMMANDS
 from patternmine.mining.measures import MEASURES
 
 MEASURES_PAGE = """\
@@ -44,10 +44,10 @@ def measures_page():
 
 def commands_page():
     page = COMMANDS_PAGE + "\n| Command | Does |\n|---|---|\n"
-    page += "".join(f"| `{name}` | {' '.join(summary.split())} |\n" for name, (summary, _) in COMMANDS.items())
+    page += "".join(f"| `{name}` | {' '.join(command.summary.split())} |\n" for name, command in COMMANDS.items())
     sections = {}
-    for group in {id(group): group for _, groups in COMMANDS.values() for group in groups}.values():
-        users = ", ".join(name for name, (_, groups) in COMMANDS.items() if any(each is group for each in groups))
+    for group in {id(group): group for command in COMMANDS.values() for group in command.groups}.values():
+        users = ", ".join(name for name, command in COMMANDS.items() if any(each is group for each in command.groups))
         sections.setdefault(users, {}).update(group)
     for users, flags in sections.items():
         page += f"\n## Flags of {users}\n\n| Flag | Key | Meaning |\n|---|---|---|\n"

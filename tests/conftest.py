@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -63,3 +64,35 @@ def cli(tmp_path):
         return done
 
     return cli
+
+
+@pytest.fixture(scope="session")
+def browser():
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not program:
+        pytest.skip("Chromium is not installed")
+    from playwright.sync_api import sync_playwright
+
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=quiet)
+
+
+@pytest.fixture
+def open_page(browser):
+    """Open a report. The test fails if the page logs anything, shows an alert or asks for any other address."""
+    context, trouble = browser.new_context(viewport={"width": 1200, "height": 900}), []
+
+    def open_page(path, ready="body[data-ready]"):
+        page = context.new_page()
+        page.on("console", lambda message: trouble.append(message.text))
+        page.on("pageerror", trouble.append)
+        page.on("dialog", trouble.append)
+        page.on("request", lambda request: request.url == path.as_uri() or trouble.append(request.url))
+        page.goto(path.as_uri())
+        page.wait_for_selector(ready)
+        return page
+
+    yield open_page
+    context.close()
+    assert trouble == []

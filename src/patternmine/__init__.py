@@ -7,6 +7,7 @@ from patternmine.runtime.errors import BudgetError, DataError, OutputError, Patt
 from patternmine.runtime.version import __version__
 
 if TYPE_CHECKING:
+    from patternmine.commands.briefing import Briefing, make_report
     from patternmine.data.encoder import encode
     from patternmine.data.reader import read
     from patternmine.data.records import Records
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 # Names load at first use, so that importing the package, and `--help`, cost almost nothing.
 _HOMES = {
+    "commands.briefing": ["Briefing", "make_report"],
     "data.encoder": ["encode"],
     "data.reader": ["read"],
     "data.records": ["Records"],
@@ -37,10 +39,32 @@ _HOMES = {
 }
 
 __all__ = [
-    "BudgetError", "DataError", "Itemsets", "Outliers", "OutputError", "PatternmineError", "Profile", "Records",
-    "Result", "Rules", "Transactions", "Trends", "UsageError", "__version__", "encode", "find_outliers", "find_trends",
-    "mine_itemsets", "mine_rules", "profile", "read", "sample_incidents", "write_sample",
-]  # fmt: skip
+    "Briefing",
+    "BudgetError",
+    "DataError",
+    "Itemsets",
+    "Outliers",
+    "OutputError",
+    "PatternmineError",
+    "Profile",
+    "Records",
+    "Result",
+    "Rules",
+    "Transactions",
+    "Trends",
+    "UsageError",
+    "__version__",
+    "encode",
+    "find_outliers",
+    "find_trends",
+    "make_report",
+    "mine_itemsets",
+    "mine_rules",
+    "profile",
+    "read",
+    "sample_incidents",
+    "write_sample",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import patternmine as pm
-from patternmine.mining import counter
+from patternmine.data import baskets as basket_reading
+from patternmine.mining import counter, search
 from patternmine.mining.kernels import driver
 
 BACKENDS = ["auto", "apriori", "fpgrowth", "eclat"]
@@ -34,7 +35,7 @@ def route(request, monkeypatch):
     allowance = 10**12 if request.param == "numpy" else -1
     monkeypatch.setattr(counter, "_allowance", allowance)
     monkeypatch.setattr(counter, "LATER_ALLOWANCE", allowance)
-    monkeypatch.setattr(counter, "kernels_loaded", lambda: request.param == "kernels")
+    monkeypatch.setattr(search, "kernels_loaded", lambda: request.param == "kernels")
 
 
 @pytest.mark.parametrize(
@@ -155,6 +156,17 @@ def test_buffers_grow_and_threads_do_not_matter(monkeypatch, options, count):
         monkeypatch.setattr(driver, name, size)
     assert pm.mine_itemsets(baskets, min_count=count, jobs=5, **options).to_arrow().equals(roomy)
     assert len(roomy) > 500
+
+
+@given(st.lists(st.lists(st.text("ab\0é", max_size=20), max_size=6), max_size=30), st.sampled_from([1, 300]))
+def test_compiled_interning_keeps_every_string_apart(monkeypatch, baskets, copies):
+    monkeypatch.setattr(basket_reading, "_FEWEST_TO_COMPILE", 0)
+    baskets = [[f"{item}{copy or ''}" for item in basket] for copy in range(copies) for basket in baskets]
+    encoded = pm.Transactions.from_baskets(pa.array([["skipped"], *baskets])[1:])
+    lists = encoded.baskets()
+    assert [sorted(encoded.labels[item] for item in lists[at]) for at in range(len(lists))] == [
+        sorted(set(basket)) for basket in baskets
+    ]
 
 
 def test_arrow_baskets_with_nulls_slices_numbers_and_dictionaries():

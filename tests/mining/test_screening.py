@@ -152,7 +152,7 @@ def test_a_declared_hierarchy_joins_columns_that_the_data_does_not():
 
 def test_mute_and_required_sides(sample, screened):
     muted = pm.mine_rules(sample, mute=["loss", "offence=drugs", ["offence", "premises"], "offence=arson"])
-    assert any("muted" in finding for finding in muted.findings)
+    assert any("muted" in finding for finding in muted.workings)
     unwanted = [
         items
         for items in itemsets_of(screened)

@@ -27,7 +27,7 @@ def test_the_planted_spree_is_the_only_alert(raw):
         stats.hypergeom.sf(alert["observed"] - 1, len(raw), holds.sum(), latest.sum()), rel=1e-6
     )
     history = trends.to_pandas("history")
-    assert history.period.tolist() == [f"2025-{month:02}-01" for month in range(1, 13)]
+    assert history.period.tolist() == [f"2025-{month:02}" for month in range(1, 13)]
     assert history.observed.sum() == holds.sum()
     assert any("under-reported" in finding for finding in trends.findings)
 

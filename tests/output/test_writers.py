@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import patternmine as pm
+from patternmine.report.display import printable
 from patternmine.report.writers import xlsx_file
 from patternmine.report.writers.terminal import render
 
@@ -123,6 +124,23 @@ def test_xlsx_holds_no_formula(result, tmp_path):
             for row in rows
         ]
         assert unescaped == texts_of(result.table(name))
+
+
+def test_html_holds_no_markup_of_the_users(result, tmp_path, open_page):
+    result.save(tmp_path / "out.html")
+    page = open_page(tmp_path / "out.html")
+    assert page.locator("img, iframe, main script, main a").count() == 0
+    shown = page.locator("main").text_content()
+    assert all(printable(finding) in shown for finding in result.findings)
+    listing = result.listings()[0].table.head(25)
+    assert all(printable(part) in shown for row in texts_of(listing) for text in row for part in text.split(" | "))
+
+
+def test_no_ids_leaves_them_out_of_every_format(result, tmp_path):
+    for suffix in ("html", "json", "csv"):
+        result.without_ids().save(tmp_path / f"out.{suffix}")
+        assert "cmd|" not in (tmp_path / f"out.{suffix}").read_text("utf-8")
+    assert "cmd|" not in render(result.without_ids(), 30, 200)
 
 
 def test_the_terminal_gets_only_printable_text_within_its_width(result):

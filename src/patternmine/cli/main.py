@@ -4,14 +4,13 @@ import gc
 import inspect
 import os
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Annotated, Any, NoReturn
 
 import typer
 
-from patternmine.cli import flags
-from patternmine.cli.flags import Flag
 from patternmine.cli.messages import say
+from patternmine.commands.catalogue import COMMANDS
 from patternmine.runtime.errors import PatternmineError
 from patternmine.runtime.version import __version__
 
@@ -20,36 +19,13 @@ app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_
 _INPUTS = Annotated[
     list[str] | None, typer.Argument(metavar="[INPUT]...", help="Files, a folder, or - for standard input.")
 ]
-_COMMON = (flags.OUTPUT, flags.READING, flags.GENERAL)
-
-COMMANDS: dict[str, tuple[str, tuple[Mapping[str, Flag], ...]]] = {
-    "profile": ("Show what was understood of each column. -o job.toml writes a config to edit.", _COMMON),
-    "encode": ("Turn records into a Parquet transaction store.", (flags.STORE, flags.READING, flags.GENERAL)),
-    "itemsets": ("Find the items that often occur together.", (flags.SUPPORT, flags.SEARCH, flags.ITEMSETS, *_COMMON)),
-    "rules": (
-        "Find association rules, screened unless --all.\n\nWith no input: ./transactions.parquet, or else the "
-        "built-in sample.",
-        (flags.SUPPORT, flags.RULES, flags.PATTERNS, flags.SEARCH, *_COMMON),
-    ),
-    "trends": (
-        "Find what is new in the latest period, or in one group.",
-        (flags.TRENDS, flags.SUPPORT, flags.PATTERNS, *_COMMON),
-    ),
-    "outliers": ("Rank records by how far they break the usual patterns.", (flags.SUPPORT, *_COMMON)),
-    "sample": (
-        "Write the synthetic sample into a folder.",
-        (flags.SAMPLE, {name: flags.GENERAL[name] for name in ("seed", "quiet")}),
-    ),
-}
 
 
 def _parameter(name: str, annotation: Any, default: Any) -> inspect.Parameter:
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
 
 
-def _command(name: str, groups: tuple[Mapping[str, Flag], ...]) -> Callable[..., None]:
-    declared = {key: flag for group in groups for key, flag in group.items()}
-
+def _command(name: str) -> Callable[..., None]:
     def run(inputs: list[str] | None, **values: Any) -> None:
         given = {
             key: value for key, value in values.items() if value is not None and value is not False and value != []
@@ -57,13 +33,13 @@ def _command(name: str, groups: tuple[Mapping[str, Flag], ...]) -> Callable[...,
         try:
             from patternmine.cli.running import run_command
 
-            run_command(name, inputs or [], given, declared)
+            run_command(name, inputs or [], given)
         except KeyboardInterrupt:
             say("Interrupted.")
             _leave(130)
 
     parameters = [_parameter("inputs", _INPUTS, None)]
-    for key, flag in declared.items():
+    for key, flag in COMMANDS[name].flags.items():
         option = typer.Option(*flag.spellings(key), help=flag.help, metavar=flag.metavar, show_default=False)
         parameters.append(_parameter(key, Annotated[flag.type | None, option], None))
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
@@ -71,8 +47,8 @@ def _command(name: str, groups: tuple[Mapping[str, Flag], ...]) -> Callable[...,
     return run
 
 
-for _name, (_help, _groups) in COMMANDS.items():
-    app.command(_name, help=_help)(_command(_name, _groups))
+for _name, _described in COMMANDS.items():
+    app.command(_name, help=_described.summary)(_command(_name))
 
 
 def _show_version(asked: bool) -> None:

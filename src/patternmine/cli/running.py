@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any
 
 import patternmine
-from patternmine.cli.flags import Flag
 from patternmine.cli.messages import say, showing_progress, width
-from patternmine.cli.settings import settings_for
+from patternmine.commands.catalogue import COMMANDS
+from patternmine.commands.settings import settings_for
 from patternmine.data.options import as_list, load_config
+from patternmine.report.boundaries import read_boundaries
 from patternmine.report.display import printable
 from patternmine.report.result import Result
 from patternmine.runtime.errors import OutputError, UsageError
@@ -20,15 +21,6 @@ from patternmine.runtime.threads import limited_to
 from patternmine.runtime.words import counted
 
 DEFAULT_STORE = "transactions.parquet"
-
-ANALYSES = {
-    "profile": ("profile", "Profile"),
-    "itemsets": ("mine_itemsets", "Itemsets"),
-    "rules": ("mine_rules", "Rules"),
-    "trends": ("find_trends", "Trends"),
-    "outliers": ("find_outliers", "Outliers"),
-}
-"""Each command's function and result class in the public API."""
 
 
 class _WithoutPandas:
@@ -39,8 +31,8 @@ class _WithoutPandas:
             raise ModuleNotFoundError("the command line does without pandas", name=name)
 
 
-def run_command(command: str, inputs: list[str], given: dict[str, Any], declared: dict[str, Flag]) -> None:
-    settings = settings_for(command, given, declared)
+def run_command(command: str, inputs: list[str], given: dict[str, Any]) -> None:
+    settings = settings_for(command, given, COMMANDS[command].flags)
     quiet = settings.pop("quiet", False)
     if settings.get("engine") != "mlxtend":
         sys.meta_path.insert(0, _WithoutPandas())
@@ -82,7 +74,9 @@ def _encode(inputs: list[str], settings: dict[str, Any], quiet: bool) -> None:
 
 
 def _analyse(command: str, inputs: list[str], settings: dict[str, Any], quiet: bool) -> None:
-    analyse, result_type = (getattr(patternmine, name) for name in ANALYSES[command])
+    analyse, result_type = (
+        getattr(patternmine, name) for name in (COMMANDS[command].function, COMMANDS[command].result)
+    )
     outputs, table, evidence = (
         as_list(settings.pop("output", None)),
         settings.pop("table", None),
@@ -91,11 +85,20 @@ def _analyse(command: str, inputs: list[str], settings: dict[str, Any], quiet: b
     top = settings.pop("top", 200 if command == "profile" else 20)
     if not isinstance(top, int) or top < 0:
         raise UsageError(f"--top must be a whole number from 0 up, not {top}.")
+    no_ids, boundaries = settings.pop("no_ids", False), settings.pop("boundaries", None)
+    if no_ids and (evidence or table == "evidence"):
+        raise UsageError("Evidence is a list of ids, so it cannot go with --no-ids.")
+    if command == "report":
+        if len(inputs) != 1:
+            raise UsageError("Name one case file, as in: patternmine report weekly.toml")
+        outputs = outputs or [Path(inputs[0]).with_suffix(".html").name]
+    outlines = read_boundaries(boundaries) if boundaries else []
     for path in outputs:
         if path != "-":
-            check_output(path, [*inputs, *as_list(settings.get("config"))])
+            check_output(path, [*inputs, *as_list(settings.get("config")), *as_list(boundaries)])
             result_type.writer_for(path)
-    result = analyse(inputs or _default_source(settings), **settings)
+    result = analyse(inputs[0] if command == "report" else inputs or _default_source(settings), **settings)
+    result = replace(result.without_ids() if no_ids else result, boundaries=outlines)
     if evidence:
         result, table = replace(result, evidence_for=evidence), table or "evidence"
         outputs = outputs or ["-"]

@@ -1,6 +1,6 @@
 """Lists of items as one field. A basket's item is its own text, exactly as written."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -10,10 +10,12 @@ import pyarrow.compute as pc
 from patternmine.data.fields import Field
 from patternmine.numeric.ragged import Ragged, batches, code_type
 from patternmine.runtime.errors import DataError
+from patternmine.runtime.loaded import kernels_loaded
 from patternmine.runtime.threads import parallel_map, thread_count
 
-_ITEMS_PER_THREAD = 1 << 16
-_ITEMS_PER_SORT = 1 << 16
+_ITEMS_PER_THREAD = 1 << 18
+_ITEMS_AT_ONCE = 1 << 16
+_FEWEST_TO_COMPILE = 50_000
 
 
 def basket_field(baskets: Iterable[Iterable[Any]] | pa.Array | pa.ChunkedArray) -> Field:
@@ -26,35 +28,53 @@ def basket_field(baskets: Iterable[Iterable[Any]] | pa.Array | pa.ChunkedArray) 
         missing = pc.is_null(items, nan_is_null=True).to_numpy(zero_copy_only=False)
         items, offsets = items.filter(~missing), offsets - np.append(0, np.cumsum(missing))[offsets]
     spans = batches(offsets, max(_ITEMS_PER_THREAD, -(-len(items) // thread_count()))) or [(0, 0)]
-    encoded = parallel_map(lambda span: items[offsets[span[0]] : offsets[span[1]]].dictionary_encode(), spans)
-    texts = [part.dictionary.cast(pa.string()) for part in encoded]
+    bounds = [offsets[start : stop + 1] - offsets[start] for start, stop in spans]
+    encode = _choose_encoder(items)
+    encoded = parallel_map(
+        lambda at: encode(items[offsets[spans[at][0]] : offsets[spans[at][1]]], bounds[at]), range(len(spans))
+    )
+    texts = [distinct.cast(pa.string()) for _, distinct, _ in encoded]
     together = pa.concat_arrays(texts).dictionary_encode()
     order = pc.sort_indices(together.dictionary).to_numpy()
-    code_of = np.empty(len(order), np.int32)
+    code_of = np.empty(len(order), code_type(len(order)))
     code_of[order] = np.arange(len(order))
     tables = np.split(code_of[together.indices.to_numpy()], np.cumsum([len(text) for text in texts])[:-1])
+    rows = Ragged(offsets, np.empty(len(items), code_of.dtype))
+    for (codes, _, _), table, (start, stop) in zip(encoded, tables, spans, strict=True):
+        for at in range(0, len(codes), _ITEMS_AT_ONCE):
+            table.take(
+                codes[at : at + _ITEMS_AT_ONCE],
+                out=rows.values[offsets[start] : offsets[stop]][at : at + _ITEMS_AT_ONCE],
+                mode="wrap",
+            )
+    if any(repeats for _, _, repeats in encoded):
+        rows = Ragged.from_pairs(rows.row_numbers(), rows.values, len(rows))
+    return Field("", "basket", together.dictionary.take(order).to_pylist(), rows)
 
-    def recode(number: int) -> list[Ragged]:
-        start, stop = spans[number]
-        rows = Ragged(offsets[start : stop + 1] - offsets[start], encoded[number].indices.to_numpy())
-        pieces = batches(rows.offsets, _ITEMS_PER_SORT)
-        return [_without_repeats(rows.slice(*piece), tables[number], len(order)) for piece in pieces]
 
-    parts = [part for pieces in parallel_map(recode, range(len(spans))) for part in pieces]
-    return Field("", "basket", together.dictionary.take(order).to_pylist(), Ragged.concatenate(parts))
+def _choose_encoder(items: pa.Array) -> Callable[[pa.Array, np.ndarray], tuple[np.ndarray, pa.Array, bool]]:
+    if kernels_loaded() and len(items) >= _FEWEST_TO_COMPILE and items.type in (pa.string(), pa.large_string()):
+        from patternmine.data.kernels.interning import intern
+
+        return intern
+    return _encode
 
 
-def _without_repeats(rows: Ragged, code_of: np.ndarray, size: int) -> Ragged:
-    codes = code_of.take(rows.values)
-    keys: np.ndarray = np.repeat(
-        np.arange(len(rows), dtype=np.int32 if len(rows) * size < 2**31 else np.int64) * size, rows.lengths
+def _encode(items: pa.Array, offsets: np.ndarray) -> tuple[np.ndarray, pa.Array, bool]:
+    """Each item's code, the distinct items, and whether any basket holds one twice."""
+    encoded = items.dictionary_encode()
+    rows, size = Ragged(offsets, encoded.indices.to_numpy()), len(encoded.dictionary)
+
+    def has_repeats(part: Ragged) -> bool:
+        keys = part.row_numbers().astype(np.int32 if len(part) * size < 2**31 else np.int64) * size + part.values
+        keys.sort()
+        return bool((keys[1:] == keys[:-1]).any())
+
+    return (
+        rows.values,
+        encoded.dictionary,
+        any(has_repeats(rows.slice(*span)) for span in batches(offsets, _ITEMS_AT_ONCE)),
     )
-    keys += codes
-    keys.sort()
-    codes = codes.astype(code_type(size))
-    if (keys[1:] == keys[:-1]).any():
-        return Ragged.from_pairs(rows.row_numbers(), codes, len(rows))
-    return Ragged(rows.offsets, codes)
 
 
 def _as_list_array(baskets: Any) -> pa.Array:

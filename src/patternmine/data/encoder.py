@@ -145,7 +145,14 @@ def column_fields(column: Column, records: Records) -> list[Field]:
     if how is not None:
         raise UsageError(f"'{column.name}' was not read as a quantity. Give its bins to read() instead.")
     ordered = spelling.in_natural_order(cells.without(cells.counts == 0).merged())
-    return [Field(column.name, "category", ordered.values.to_pylist(), ordered.codes)]
+    return [
+        Field(
+            column.name,
+            "identity" if column.kind in ("id", "person") else "category",
+            ordered.values.to_pylist(),
+            ordered.codes,
+        )
+    ]
 
 
 def _list_field(name: str, kind: str, values: pa.Array, lists: Ragged) -> Field:
@@ -221,7 +228,7 @@ def _narrow(stored: Transactions, reading: Reading) -> Transactions:
         raise UsageError(
             f"The input is encoded already, so {flags} cannot apply. Give that to `encode`, or use the raw file."
         )
-    if not (reading.columns or reading.exclude or reading.hierarchy):
+    if not reading.given().keys() - {"input"}:
         return stored
     names = list(dict.fromkeys(field.column for field in stored.fields))
     chosen = set(find_columns(reading.columns, names) or names) - set(find_columns(reading.exclude, names))

@@ -17,7 +17,7 @@ ABSENT = -2  # a one-hot cell that is known to be false
 class Field:
     """`codes` has an index into `values` for each record or, where records may hold several, a list of them.
 
-    `kind` is category, number, date, time, multi, flag or basket. A date has a field for each `part`.
+    `kind` is category, identity, number, date, time, multi, flag or basket. A date has a field for each `part`.
     """
 
     column: str

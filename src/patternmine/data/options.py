@@ -14,7 +14,7 @@ from patternmine.runtime.files import PathLike
 Names = str | list[str]
 Kind = Literal["id", "category", "number", "date", "time", "multi", "text", "address", "person", "coordinate"]
 
-COMMAND_SECTIONS = ("itemsets", "rules", "trends", "outliers")
+COMMAND_SECTIONS = ("profile", "itemsets", "rules", "trends", "outliers")
 _RECIPES = Path(__file__).parent / "recipes"
 
 
@@ -105,7 +105,7 @@ def _underscored(settings: Mapping[str, Any]) -> dict[str, Any]:
 def reading_from(config: PathLike | None = None, **options: Any) -> Reading:
     """Arguments override the config file, which overrides the recipe."""
     settings = load_config(config) if config else {}
-    settings = {key: value for key, value in settings.items() if key not in COMMAND_SECTIONS}
+    settings = {key: value for key, value in settings.items() if key not in (*COMMAND_SECTIONS, "analysis", "title")}
     for name, value in options.items():
         if isinstance(value, Mapping) and isinstance(settings.get(name), dict):
             settings[name] = {**settings[name], **value}

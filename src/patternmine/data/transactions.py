@@ -85,6 +85,10 @@ class Transactions:
     def item_counts(self) -> np.ndarray:
         return np.concatenate([np.empty(0, np.int64), *parallel_map(lambda each: each.counts, self.fields)])
 
+    @property
+    def identifying_columns(self) -> list[str]:
+        return [each.column for each in self.fields if each.kind == "identity"]
+
     def numbered_fields(self) -> Iterator[tuple[Field, int]]:
         """Each field with the number of its first item."""
         return zip(self.fields, self.field_starts.tolist(), strict=False)

@@ -21,8 +21,8 @@ from patternmine.data.meaning.spelling import UNKNOWN_WORDS, comparison_keys
 from patternmine.runtime.errors import DataError, UsageError
 
 _TOKEN = re.compile(
-    r"""\s*(?:"([^"]*)"|'([^']*)'|`([^`]*)`|(==|!=|<>|<=|>=|&&|\|\||[=<>(),\[\]])|"
-    r"([^\s=<>!(),\[\]"'`][^\s=<>!(),\[\]]*))"""
+    r"""\s*(?:"([^"]*)"|'([^']*)'|`([^`]*)`|(==|!=|<>|<=|>=|&&|\|\||[=<>(),\[\]])|"""
+    r"""([^\s=<>!(),\[\]"'`][^\s=<>!(),\[\]]*))"""
 )
 _ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _SYNONYMS = {"==": "=", "<>": "!=", "&&": "and", "&": "and", "||": "or", "|": "or", "[": "(", "]": ")"}

@@ -1,6 +1,5 @@
 """Count itemsets in plain NumPy while a job is small, and with kernels once it is not."""
 
-import sys
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -28,10 +27,6 @@ class NeedsKernelsError(Exception):
 def renew_allowance() -> None:
     global _allowance
     _allowance = LATER_ALLOWANCE
-
-
-def kernels_loaded() -> bool:
-    return "patternmine.mining.kernels.driver" in sys.modules
 
 
 class Counter:

@@ -7,12 +7,14 @@ import numpy as np
 from patternmine.data.transactions import Transactions
 from patternmine.numeric import bitsets
 from patternmine.numeric.ragged import Ragged, offsets_of
+from patternmine.report.figures import LISTED_CASES
 from patternmine.runtime.errors import BudgetError, UsageError
 from patternmine.runtime.words import counted
 
 MAX_EVIDENCE_ROWS = 100_000_000
 EXPORTED_EVIDENCE_ROWS = 100_000
 """A workbook or a JSON file takes in the evidence unasked while it is no longer than this."""
+_MOST_LISTED = 2000
 
 
 class Holders:
@@ -51,3 +53,12 @@ def chosen_numbers(numbers: Sequence[int] | None, total: int, what: str) -> np.n
         if not 1 <= number <= total:
             raise UsageError(f"There is no {what} {number}: the result has {counted(total, what)}.")
     return np.arange(total) if numbers is None else np.array(numbers, np.int64) - 1
+
+
+def listed_cases(transactions: Transactions, sets: Ragged) -> list[list[str]]:
+    """The first ids behind each pattern: as many as a report has room for, which for most patterns is all."""
+    rows = [held[:_MOST_LISTED].copy() for held in Holders(transactions, sets.values).rows(sets)]
+    sizes = np.array([len(held) for held in rows], np.int64)
+    room = LISTED_CASES * 10 / max(10, transactions.ids.nbytes / max(1, len(transactions)))  # fewer where ids are long
+    most = next((most for most in (_MOST_LISTED, 500, 200, 100, 50, 20) if np.minimum(sizes, most).sum() <= room), 5)
+    return [transactions.ids.take(held[:most]).to_pylist() for held in rows]

@@ -13,6 +13,7 @@ from patternmine.mining.results import item_sets, made_from, nothing_frequent, s
 from patternmine.mining.search import Backend, Engine, Family, Miner, mining_job
 from patternmine.mining.thresholds import Thresholds, optional_whole_number, whole_number
 from patternmine.numeric.exact import Number
+from patternmine.report.figures import LISTED_ROWS, Bars, Figure, Listing
 from patternmine.report.loading import as_item_lists, load_table
 from patternmine.report.result import Result
 from patternmine.report.tables import Heading, Section, Table
@@ -36,6 +37,7 @@ class Itemsets(Result):
 
     kind = "itemsets"
 
+    title: str = "Items that occur together"
     found: Found
     labels: list[str]
     records: int
@@ -64,10 +66,25 @@ class Itemsets(Result):
         )
 
     def view(self, top: int) -> list[Section]:
+        return [Section(table=self._most_frequent(top))]
+
+    def listings(self) -> list[Listing]:
+        return [Listing("itemsets", self._most_frequent(LISTED_ROWS), len(self), sliders=["support"])]
+
+    def figures(self) -> list[Figure]:
+        rows = self._most_frequent(LISTED_ROWS).data.to_pylist()
+        by_size = {size: [row for row in rows if len(row["items"]) == size][:12] for size in (1, 2)}
+        return [
+            Bars(title=title, labels=[" + ".join(row["items"]) for row in best], counts=[row["count"] for row in best])
+            for title, best in zip(("The commonest items", "The commonest pairs"), by_size.values(), strict=True)
+            if best
+        ]
+
+    def _most_frequent(self, top: int) -> Table:
         counts = self.found.counts
         floor = np.partition(counts, -top)[-top] if 0 < top < len(counts) else 0
         best = np.flatnonzero(counts >= floor)
-        return [Section(table=self._table(self.found.take(best[np.argsort(-counts[best], kind="stable")[:top]])))]
+        return self._table(self.found.take(best[np.argsort(-counts[best], kind="stable")[:top]]))
 
     def to_mlxtend(self) -> "pd.DataFrame":
         """The frame that mlxtend's miners return, which its `association_rules` takes."""

@@ -43,6 +43,7 @@ class Outliers(Result):
 
     kind = "outliers"
 
+    title: str = "Records that break the usual patterns"
     ranked: Table
 
     def table_makers(self) -> Mapping[str, Callable[[], Table]]:
@@ -53,7 +54,7 @@ class Outliers(Result):
         return [
             Section(
                 lines=[
-                    Line(f"{rank}.", f"{row['id']}: {row['reason']}", f"[score {row['score']:.2g}]")
+                    Line(f"{rank}.", f"{row['id']}: " * self.shows_ids + row["reason"], f"[score {row['score']:.2g}]")
                     for rank, row in enumerate(rows, 1)
                 ]
             )
@@ -99,10 +100,12 @@ def find_outliers(
         f"A pattern is frequent in at least {share_of(floor, len(transactions))}. The median score is "
         f"{np.nanmedian(scores):.2g}.",
         "An odd record is often a rare offence or a typing error. It is no evidence of wrongdoing.",
-        *scope.describe(),
     ]
     return Outliers(
-        ranked=ranked, findings=findings, **made_from(transactions, {"min_count": floor, "max_len": max_len})
+        ranked=ranked,
+        findings=findings,
+        workings=scope.describe(),
+        **made_from(transactions, {"min_count": floor, "max_len": max_len}),
     )
 
 

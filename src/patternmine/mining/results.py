@@ -14,7 +14,12 @@ def made_from(transactions: Transactions, parameters: Mapping[str, Any]) -> dict
     origin = transactions.origin
     given = {name: value for name, value in parameters.items() if value is not None and value != []}
     provenance = origin.provenance() | {"records": len(transactions), "parameters": given}
-    return {"notes": list(origin.notes), "provenance": provenance, "input_paths": origin.paths}
+    return {
+        "notes": list(origin.notes),
+        "provenance": provenance,
+        "input_paths": origin.paths,
+        "identifying_columns": transactions.identifying_columns,
+    }
 
 
 def share_of(count: int, records: int) -> str:

@@ -147,8 +147,10 @@ def _textbook(transactions: Transactions, request: Request, kind: Family, climb:
     rules = rules.take(by_count[descending(rules.measure("lift")[by_count])])
     source = "" if kind == "all" else f" from {kind} itemsets".replace("generators itemsets", "generators")
     rules.findings = [f"{counted(len(rules), 'unscreened rule')}{source}, each in at least {share_of(count, records)}."]
+    if len(rules):
+        rules.workings.append("Unscreened rules include chance findings and tautologies.")
     if count > request.min_count:
-        rules.findings.append(f"No --min-sup was given, and lower ones give over {_MOST_UNASKED_RULES:,} rules.")
+        rules.workings.append(f"No --min-sup was given, and lower ones give over {_MOST_UNASKED_RULES:,} rules.")
     if not len(rules):
         rules.findings.append(
             nothing_frequent(transactions, count) or "Try a lower --min-sup, --min-conf or --min-lift."
@@ -173,8 +175,8 @@ def _screened(transactions: Transactions, request: Request, asked_count: int) ->
         )
         rules.findings = [
             headline + f" {cautioned:,} came with a caution." * bool(cautioned),
-            *explain.summary(screened, request),
         ]
+        rules.workings = explain.summary(screened, request)
         return rules
     why = (
         f"It needs at least {FEWEST_RECORDS} records behind a rule, and far more to rule out chance."
@@ -185,7 +187,7 @@ def _screened(transactions: Transactions, request: Request, asked_count: int) ->
         f"No rule passed screening in {counted(records, 'record')}. "
         f"{nothing_frequent(transactions, asked_count) or why}".strip()
     ]
-    rules.findings += explain.summary(screened, replace(request, min_count=asked_count))
+    rules.workings = explain.summary(screened, replace(request, min_count=asked_count))
     rules.preview = _preview(transactions, replace(request, min_count=asked_count))
     return rules
 

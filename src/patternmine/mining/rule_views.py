@@ -41,9 +41,7 @@ def view(rules: "Rules", top: int) -> list[Section]:
 def _compact(rules: "Rules", top: int, numbered: bool) -> Table:
     names = ["rule"] * numbered + ["antecedents", "consequents", "count", "support", "confidence", "lift"]
     names += [name for name in rules.extra_measures if name not in names][:1]
-    table = rules.take(np.arange(min(top, len(rules)))).table().select(names)
-    short = [_SHORT_NAMES.get(name, name) for name in names]
-    return Table(table.data.rename_columns(short), dict(zip(short, table.headings.values(), strict=True)))
+    return rules.take(np.arange(min(top, len(rules)))).table().select(names).renamed(**_SHORT_NAMES)
 
 
 def _choose(rules: "Rules", top: int) -> dict[str, list[int]]:
@@ -62,7 +60,7 @@ def _choose(rules: "Rules", top: int) -> dict[str, list[int]]:
             seen |= columns
             fresh.append(title)
     order = fresh + [title for title in members if title not in fresh]
-    depth = max(2, -(-top // max(1, len(members))))
+    depth = max(1 if 2 * len(fresh) > top + 2 else 2, -(-top // max(1, len(members))))
     queue = sorted(
         (rank // depth, place, rank)
         for place, title in enumerate(order)

@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from patternmine.data.meaning.names import squashed
 from patternmine.data.transactions import Transactions
-from patternmine.mining import rule_views
+from patternmine.mining import rule_figures, rule_views
 from patternmine.mining.counter import Counter
 from patternmine.mining.evidence import EXPORTED_EVIDENCE_ROWS, chosen_numbers, supporting_rows
 from patternmine.mining.measures import MEASURES, Contingency
@@ -24,6 +24,7 @@ from patternmine.mining.subsets import count_rows
 from patternmine.mining.thresholds import fraction
 from patternmine.numeric.ordering import descending
 from patternmine.numeric.ragged import Ragged
+from patternmine.report.figures import Figure, Listing
 from patternmine.report.loading import as_item_lists, load_table
 from patternmine.report.result import Result, Writer
 from patternmine.report.tables import Heading, Section, Table
@@ -64,6 +65,7 @@ class Rules(Result):
 
     kind = "rules"
 
+    title: str = "Patterns in the records"
     splits: Splits
     labels: list[str]
     records: int
@@ -187,6 +189,12 @@ class Rules(Result):
 
     def view(self, top: int) -> list[Section]:
         return rule_views.view(self, top)
+
+    def figures(self) -> list[Figure]:
+        return rule_figures.figures(self)
+
+    def listings(self) -> list[Listing]:
+        return [rule_figures.listing(self)]
 
     @classmethod
     def own_writers(cls) -> dict[str, Writer]:

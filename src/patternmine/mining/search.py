@@ -15,6 +15,7 @@ from patternmine.mining.subsets import condensed
 from patternmine.numeric.ragged import Ragged
 from patternmine.runtime import progress
 from patternmine.runtime.errors import BudgetError, not_found
+from patternmine.runtime.loaded import kernels_loaded
 from patternmine.runtime.threads import limited_to
 
 Backend = Literal["auto", "apriori", "fpgrowth", "eclat"]
@@ -63,7 +64,7 @@ class Miner:
             return condensed(problem, family, mine_all)
         if family == "generators" or (family == "all" and self.backend == "apriori"):
             return apriori(Counter(problem), generators=family == "generators")
-        if self.backend in ("auto", "apriori") and not counter.kernels_loaded():
+        if self.backend in ("auto", "apriori") and not kernels_loaded():
             try:
                 small = problem if family == "all" else replace(problem, budget=min(problem.budget, _SMALL_FAMILY))
                 return condensed(small, family, lambda whole: apriori(Counter(whole, may_compile=False)))

@@ -12,7 +12,7 @@ from patternmine.data.meaning.names import hints
 from patternmine.data.options import Names
 from patternmine.data.transactions import Transactions
 from patternmine.mining.contrast import Contrast, contrast
-from patternmine.mining.evidence import Holders, chosen_numbers, supporting_rows
+from patternmine.mining.evidence import Holders, chosen_numbers, listed_cases, supporting_rows
 from patternmine.mining.periods import Periods, find_periods, still_unreported
 from patternmine.mining.results import made_from
 from patternmine.mining.screening.cautions import Cautions
@@ -25,6 +25,7 @@ from patternmine.numeric import bitsets
 from patternmine.numeric.exact import Number
 from patternmine.numeric.ragged import Ragged
 from patternmine.report.display import show
+from patternmine.report.figures import LISTED_ROWS, Figure, History, Listing
 from patternmine.report.result import Result
 from patternmine.report.tables import Heading, Line, Section, Table
 from patternmine.runtime.errors import DataError, UsageError
@@ -32,6 +33,7 @@ from patternmine.runtime.words import counted, listed, percent
 
 FEWEST_CASES = 5
 LONGEST = 3
+_CHARTED_ALERTS = 40
 
 HEADINGS = {
     "alert": Heading("count", "The alert's number, which --evidence takes."),
@@ -42,7 +44,7 @@ HEADINGS = {
     "p_value": Heading("p_value", "Fisher's one-sided test against the baseline, uncorrected."),
     "adjusted_p": Heading("p_value", "The share of random draws in which any pattern at all was as striking."),
     "caution": Heading("text", "Set where the alert rests mostly on one address, person, day or default time."),
-    "period": Heading("text", "A period, by its first day, or a group."),
+    "period": Heading("text", "A period, by its first day or month, or a group."),
     "id": Heading("id", "A record behind the alert."),
 }
 
@@ -53,6 +55,7 @@ class Trends(Result):
 
     kind = "trends"
 
+    title: str = "What is new"
     alerts: Table
     history: Table
     sets: Ragged
@@ -80,6 +83,27 @@ class Trends(Result):
             items=self.alerts.data["items"].take(owners),
             id=self.chosen.ids.take(rows.values),
         )
+
+    def listings(self) -> list[Listing]:
+        shown = self.alerts.head(LISTED_ROWS)
+        cases = listed_cases(self.chosen, self.sets.slice(0, len(shown)))
+        counts, sentences = shown.data["observed"].to_pylist(), shown.data["sentence"].to_pylist()
+        table = shown.select(["alert", "items", "observed", "expected", "p_value", "caution"])
+        return [Listing("trends", table, len(self.alerts), (), cases, counts, sentences)]
+
+    def figures(self) -> list[Figure]:
+        history, periods = self.history.data.to_pydict(), len(self.history) // max(1, len(self.alerts))
+        return [
+            History(
+                title=f"Alert {row['alert']}",
+                caption=row["sentence"],
+                periods=history["period"][:periods],
+                observed=history["observed"][at * periods : (at + 1) * periods],
+                expected=history["expected"][at * periods : (at + 1) * periods],
+                row=at,
+            )
+            for at, row in enumerate(self.alerts.head(_CHARTED_ALERTS).data.to_pylist())
+        ]
 
     def view(self, top: int) -> list[Section]:
         rows = self.alerts.head(top).data.to_pylist()
@@ -157,7 +181,9 @@ def find_trends(
                 & ~np.isin(scope.search_groups, grouping)
                 & ~item_mask(find_terms(compare, whole) + find_terms(against, whole), whole),
             )
-        floor = thresholds.min_count(int(chosen.sum())) or max(FEWEST_CASES, int(chosen.sum()) // 2000)
+        floor = thresholds.min_count(int(chosen.sum())) or min(
+            2 * FEWEST_CASES, max(FEWEST_CASES, int(chosen.sum()) // 2000)
+        )
         lengths = [max_len] if max_len else list(range(LONGEST, 0, -1))
         found = contrast(scope, chosen, floor, lengths, level, whole.origin.settings.get("seed", 0), Miner(backend))
         muted = is_muted(found.sets, find_mutes(mute, whole))
@@ -174,8 +200,8 @@ def find_trends(
         "the chance of any "
         f"alert would be at most {percent(level)}." + f" {muted.sum():,} muted." * bool(muted.any()),
         *plan.findings,
-        *scope.describe(),
     ]
+    trends.workings = scope.describe()
     parameters = (
         {"compare": compare, "against": against}
         if compare
@@ -195,7 +221,7 @@ def _latest_period(whole: Transactions, periods: Periods) -> _Comparison:
             f"Recent days are under-reported: going by '{whole.roles['report']}', about {percent(late)} of this "
             "period's incidents are still to come."
         )
-    names = {int(period): str(periods.start(period)) for period in (*periods.baseline, 0)}
+    names = {int(period): str(periods.start(period).astype(f"M8[{periods.unit}]")) for period in (*periods.baseline, 0)}
     since = periods.name(periods.baseline[0])
     baseline = (
         since if len(periods.baseline) == 1 else f"the {len(periods.baseline)} periods from {since.split(' to ')[0]}"

@@ -99,3 +99,13 @@ def copy_block(source: np.ndarray, start: int, target: np.ndarray, position: int
     """Copy `BLOCK_BYTES` bytes with no loop. Both arrays must have that much room."""
     size = BLOCK_BYTES // source.itemsize
     target[position : position + size] = source[start : start + size]
+
+
+def _load_word(builder: Any, text: Any, start: Any) -> Any:
+    return builder.load(_pointer(builder, text, start, _WORD), align=1)
+
+
+@_compiled_as(_load_word, types.uint64)
+def load_word(text: np.ndarray, start: int) -> np.uint64:
+    """Eight bytes from any position as one number."""
+    return text[start : start + 8].view(np.uint64)[0]

@@ -1,9 +1,9 @@
 """`profile`: what was understood of each column, and why."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
@@ -16,8 +16,10 @@ from patternmine.data.reader import read_unsettled
 from patternmine.data.records import Records
 from patternmine.data.transactions import Transactions
 from patternmine.profiling.config_writer import config_text
+from patternmine.profiling.figures import density_map, distributions
 from patternmine.profiling.problems import problems_in
-from patternmine.report.result import Result, Writer
+from patternmine.report.figures import Figure, Listing
+from patternmine.report.result import Result, Writer, without_examples
 from patternmine.report.tables import Heading, Line, Section, Table
 from patternmine.runtime.errors import UsageError
 from patternmine.runtime.threads import limited_to, parallel_map
@@ -44,6 +46,7 @@ HEADINGS = {
 class Profile(Result):
     kind = "profile"
 
+    title: str = "What the records hold"
     columns: Table
     values: Table
     problems: Table
@@ -54,18 +57,40 @@ class Profile(Result):
 
     def view(self, top: int) -> list[Section]:
         shown = self.columns.head(top).select(["column", "kind", "missing_share", "distinct", "why"])
-        names = [name.removesuffix("_share") for name in shown.headings]
         lines = [Line("-", f"{row['column']}: {row['problem']}") for row in self.problems.data.to_pylist()]
         return [
-            Section(
-                table=Table(shown.data.rename_columns(names), dict(zip(names, shown.headings.values(), strict=True)))
-            ),
+            Section(table=shown.renamed(missing_share="missing")),
             Section("Problems", lines=lines),
         ]
+
+    def figures(self) -> list[Figure]:
+        return distributions(self.values) + ([] if self.records is None else density_map(self.records))
+
+    def listings(self) -> list[Listing]:
+        return [
+            Listing(
+                "columns",
+                self.columns.select(["column", "kind", "role", "missing", "missing_share", "distinct", "why"]),
+                len(self.columns),
+            )
+        ]
+
+    def without_ids(self) -> Self:
+        return replace(
+            super().without_ids(),
+            columns=_unquoted(self.columns, "problems"),
+            problems=_unquoted(self.problems, "problem"),
+        )
 
     @classmethod
     def own_writers(cls) -> dict[str, Writer]:
         return {".toml": _write_config}  # type: ignore[dict-item]
+
+
+def _unquoted(table: Table, name: str) -> Table:
+    """Without the examples of unreadable values: a name or an id may have slipped into any column."""
+    texts = pa.array([text and without_examples(text) for text in table.data[name].to_pylist()], pa.string())
+    return Table(table.data.set_column(table.data.column_names.index(name), name, texts), table.headings)
 
 
 def _write_config(profile: Profile, path: Path, table: str | None) -> None:
@@ -138,6 +163,7 @@ def of_transactions(transactions: Transactions) -> Profile:
         for field in transactions.fields
     ]
     made = _assemble(rows, list(transactions.fields), [], len(transactions), transactions)
+    made.identifying_columns = transactions.identifying_columns
     made.findings = [f"{counted(len(transactions), 'transaction')} with {counted(len(transactions.labels), 'item')}."]
     return made
 

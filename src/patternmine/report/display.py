@@ -19,7 +19,7 @@ def printable(text: str) -> str:
 def show(value: Any, kind: "Kind") -> str:
     if value is None or value != value:
         return ""
-    if kind == "items":
+    if kind in ("items", "ids"):
         return "\n".join(map(printable, value))
     if isinstance(value, str):
         return printable(value)

@@ -17,7 +17,7 @@ from patternmine.runtime.stamps import check_stamp, stamp_in
 
 
 def load_table(path: PathLike, of: type[Result], headings: dict[str, Heading]) -> tuple[pa.Table, dict[str, Any]]:
-    """The table, and the `findings`, `notes` and `provenance` that were saved with it."""
+    """The table, and the sentences and provenance that were saved with it."""
     import pyarrow.parquet
 
     try:
@@ -34,7 +34,7 @@ def load_table(path: PathLike, of: type[Result], headings: dict[str, Heading]) -
             table = _from_rows(header["tables"][of.kind], {name: headings[name] for name in header["columns"][of.kind]})
         else:
             raise DataError(f"{path} is not Parquet or JSON, which are the formats that load back.")
-        return table, {name: header[name] for name in ("findings", "notes", "provenance")}
+        return table, {name: header[name] for name in ("findings", "workings", "notes", "provenance")}
     except DataError:
         raise
     except (OSError, pa.ArrowException, KeyError, ValueError, TypeError) as error:

@@ -1,13 +1,16 @@
 """The contract between analyses and writers."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import pyarrow as pa
 
+from patternmine.report.boundaries import Outline, read_boundaries
+from patternmine.report.figures import LISTED_ROWS, Figure, Listing
 from patternmine.report.tables import Section, Table
 from patternmine.runtime import progress
 from patternmine.runtime.errors import UsageError, not_found
@@ -21,7 +24,26 @@ if TYPE_CHECKING:
 
 Writer = Callable[["Result", Path, str | None], None]
 
-_WRITERS = {".csv": "csv_file", ".json": "json_file", ".parquet": "parquet_file", ".xlsx": "xlsx_file"}
+_WRITERS = {
+    ".csv": "csv_file",
+    ".json": "json_file",
+    ".parquet": "parquet_file",
+    ".xlsx": "xlsx_file",
+    ".html": "html_file",
+}
+_MAY_NAME_PEOPLE = {"where", "regroup", "unknown", "around", "chain"}
+
+
+def without_examples(message: str) -> str:
+    return re.sub(r"(, such as|, as in|as they are:) '.*", ".", message, flags=re.S)
+
+
+def _without_filters(settings: Any) -> Any:
+    if not isinstance(settings, dict):
+        return settings
+    return {
+        key: "(left out)" if key in _MAY_NAME_PEOPLE else _without_filters(value) for key, value in settings.items()
+    }
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -31,11 +53,18 @@ class Result:
     kind: ClassVar[str]
     version: ClassVar[int] = 1
 
+    title: str = ""
     findings: list[str] = field(default_factory=list)
+    workings: list[str] = field(default_factory=list)
+    """What the method set aside or assumed."""
     notes: list[str] = field(default_factory=list)
     """How the input was read, and anything left out of it."""
     provenance: dict[str, Any] = field(default_factory=dict)
     input_paths: Sequence[str] = ()
+    identifying_columns: Sequence[str] = ()
+    """Columns of ids or names whose values are in the result's own text, where they cannot be left out."""
+    shows_ids: bool = True
+    boundaries: Sequence[Outline] = ()
 
     def table_makers(self) -> Mapping[str, Callable[[], Table]]:
         """Tables are made only when someone asks for them."""
@@ -48,6 +77,36 @@ class Result:
     def view(self, top: int) -> list[Section]:
         return [Section(table=self.table().head(top))]
 
+    def figures(self) -> list[Figure]:
+        return []
+
+    def listings(self) -> list[Listing]:
+        """The tables that a report shows."""
+        tables = {name: self.table(name) for name in self.table_names if name != "evidence"}
+        return [Listing(name, table.head(LISTED_ROWS), len(table)) for name, table in tables.items()]
+
+    def parts(self) -> list["Result"]:
+        """The results that a report gives a chapter each."""
+        return [self]
+
+    def without_ids(self) -> Self:
+        """A copy for wider circulation, with no case or person identifier in any table, figure or file."""
+        if self.identifying_columns:
+            raise UsageError(
+                f"--no-ids cannot hide {listed(self.identifying_columns)}, whose values are items here. Leave "
+                "them out with --exclude."
+            )
+        return replace(
+            self,
+            shows_ids=False,
+            notes=list(map(without_examples, self.notes)),
+            provenance=_without_filters(self.provenance),
+        )
+
+    def with_boundaries(self, path: PathLike) -> Self:
+        """A copy whose maps are drawn over the outlines in a GeoJSON file."""
+        return replace(self, boundaries=read_boundaries(path))
+
     @classmethod
     def own_writers(cls) -> dict[str, Writer]:
         """Formats that make sense for this analysis alone, by suffix."""
@@ -55,19 +114,20 @@ class Result:
 
     @property
     def table_names(self) -> list[str]:
-        return list(self.table_makers())
+        return [name for name in self.table_makers() if self.shows_ids or name != "evidence"]
 
     def table(self, name: str | None = None) -> Table:
-        makers = self.table_makers()
-        if name is not None and name not in makers:
-            raise not_found("table", name, makers)
-        return makers[name or next(iter(makers))]()
+        if name is not None and name not in self.table_names:
+            raise not_found("table", name, self.table_names)
+        table = self.table_makers()[name or self.table_names[0]]()
+        return table if self.shows_ids else table.without_ids()
 
     def header(self) -> dict[str, Any]:
         """What a file says of itself."""
         provenance = self.provenance | {"version": __version__}
         return stamp(self.kind, self.version) | {
             "findings": self.findings,
+            "workings": self.workings,
             "notes": self.notes,
             "provenance": provenance,
         }
@@ -102,6 +162,11 @@ class Result:
 
     def __len__(self) -> int:
         return len(self.table())
+
+    def _repr_html_(self) -> str:
+        from patternmine.report.writers.html_file import framed
+
+        return framed(self)
 
     def __repr__(self) -> str:
         from patternmine.report.writers.terminal import render

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-Kind = Literal["text", "id", "items", "count", "share", "number", "p_value"]
+Kind = Literal["text", "id", "ids", "items", "count", "share", "number", "p_value"]
 
 ITEM_JOINER = " | "
 """Between the items of a list, in formats whose cells cannot hold one."""
@@ -26,7 +26,13 @@ class Table:
     @classmethod
     def of(cls, headings: Mapping[str, Heading], **columns: Any) -> "Table":
         """From arrays or lists. `headings` may describe more columns than are given."""
-        types = {"text": pa.string(), "id": pa.string(), "items": pa.list_(pa.string()), "count": pa.int64()}
+        types = {
+            "text": pa.string(),
+            "id": pa.string(),
+            "items": pa.list_(pa.string()),
+            "ids": pa.list_(pa.string()),
+            "count": pa.int64(),
+        }
         arrays = {
             name: values
             if isinstance(values, pa.Array | pa.ChunkedArray)
@@ -40,6 +46,13 @@ class Table:
 
     def select(self, names: Sequence[str]) -> "Table":
         return Table(self.data.select(names), {name: self.headings[name] for name in names})
+
+    def without_ids(self) -> "Table":
+        return self.select([name for name, heading in self.headings.items() if heading.kind not in ("id", "ids")])
+
+    def renamed(self, **new_names: str) -> "Table":
+        names = [new_names.get(name, name) for name in self.headings]
+        return Table(self.data.rename_columns(names), dict(zip(names, self.headings.values(), strict=True)))
 
     def head(self, rows: int) -> "Table":
         return Table(self.data.slice(0, rows), self.headings)

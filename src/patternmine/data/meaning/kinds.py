@@ -312,7 +312,10 @@ def _kind_of_words(name: str, cells: Cells, width: int) -> tuple[str, str]:
         return "coordinate", "pairs of map coordinates"
     scattered = (variety > 0.9 and distinct >= 20) or (variety > 0.5 and distinct > 200)
     if hints(name, "person") and (
-        scattered or distinct > 100 or (variety > 0.5 and mask_of(pc.match_substring_regex(sample, r"\d")).all())
+        hints(name, "person_name")
+        or scattered
+        or distinct > 100
+        or (variety > 0.5 and mask_of(pc.match_substring_regex(sample, r"\d")).all())
     ):
         return "person", "it names people"
     if hints(name, "address") and not re.search(r"desc|type|categ|code", name, re.I) and (scattered or distinct > 200):

@@ -17,8 +17,8 @@ _HINTS = {
     "identifier": rf"{_NUMBER}$|^id",
     "code": r"codes?|cd|cod|codigo|id|no|nbr|num$|number$|type|class|category|group|status|part|level|grade|rank|flag|"
     r"district|dist|distrito|beat|ward|precinct|pct$|area|zone|zona|sector|division|region|tract|grid|zip(code)?|"
-    r"postal|"
-    r"postcode|neighbou?rhood|hood|barrio|comuna|borough|county|state|community|agency|unit|station|crime|offen[cs]e|"
+    r"postal|postcode|neighbou?rhood|hood|"
+    r"barrio|comuna|borough|county|state|community|agency|unit|station|crime|offen[cs]e|"
     r"ucr|iucr|nibrs|statute|premis(es?)?|year|yr|ano|week|day|fold|mo",
     "quantity": r"age|edad|count|counts|total|amount|amt|value|loss|cost|price|sum|qty|quantity|weight|height|length|"
     r"distance|duration|rate|ratio|percent|percentage|per|score|income|population|density|size|index|minutes|seconds|"
@@ -26,7 +26,6 @@ _HINTS = {
     "age": r"age|edad|idade|alter",
     "date": r"\w*date\w*|dt|fecha|datum|data$|timestamp|occurred|reported|when|dob|created|updated",
     "clock": r"time|tm|hour|hr|hh|hora|heure|uhrzeit|zeit|hhmm",
-    "hour": r"hour|hr|hh",
     "duration": r"response|elapsed|duration|served|spent|travel|wait|delay|minutes|mins|seconds|secs|days|per|total",
     "year": r"year|yr|yyyy|ano|anio|jahr",
     "month": r"month|mon|mth|mm|mes|monat",
@@ -42,6 +41,7 @@ _HINTS = {
     "person": r"(person|suspect|offender|victim|defendant|arrestee|subject|officer|"
     rf"witness|accused)s? ?(name|{_NUMBER})?$|"
     r"^((first|last|full|given|family|middle|sur) ?)?name$",
+    "person_name": rf"\w+ (name|{_NUMBER})$|^(sur|first|last|full)name$",
     "place": r"district|dist|distrito|beat|ward|precinct|area|zone|sector|division|region|tract|zip(code)?|postcode|"
     r"neighbou?rhood|barrio|comuna|borough|boro|county|city|town|[lm]soa|psa|cluster",
     "demographic": r"sex|gender|race|descent|ethnic\w*",

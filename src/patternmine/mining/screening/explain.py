@@ -100,13 +100,17 @@ def _outline(screened: Screened) -> tuple[list[int | None], list[str]]:
         )
         for items in lists
     ]
-    titles: dict[tuple[int, ...], str] = {}
+    # A group of related columns goes by the one that its rules use most.
+    uses = np.bincount(owner[itemsets.values], minlength=len(fields))
+    name_of = {
+        scope.relations.group_of_field[number]: fields[number].name or "items"
+        for number in np.argsort(uses, kind="stable")
+    }
     sections = []
     for at in range(len(lists)):
         while (parent := parents[at]) is not None:
             at = parent
-        names = dict.fromkeys(fields[owner[item]].name or "items" for item in lists[at])
-        sections.append(titles.setdefault(tuple(np.unique(scope.group_of_item[lists[at]]).tolist()), listed(names)))
+        sections.append(listed(name_of[group] for group in np.unique(scope.group_of_item[lists[at]])))
     return [None if parent is None else parent + 1 for parent in parents], sections
 
 

@@ -19,7 +19,7 @@ def render(result: Result, top: int, width: int, colour: bool = False, table: st
     console = Console(
         file=out, width=width, force_terminal=colour, force_jupyter=False, markup=False, emoji=False, highlight=False
     )
-    for finding in result.findings:
+    for finding in result.findings + result.workings:
         console.print(Text(printable(finding)))
     whole = result.table(table) if table else None
     sections = result.view(top) if whole is None else [Section(table=whole.head(top))]
@@ -45,7 +45,7 @@ def _table(table: Table) -> RichTable:
         for name, heading in table.headings.items()
     ]
     for name, heading in table.headings.items():
-        words = heading.kind in ("text", "items", "id")
+        words = heading.kind in ("text", "items", "id", "ids")
         drawn.add_column(Text(name), justify="left" if words else "right", overflow="fold", no_wrap=not words)
     tall = any("\n" in cell or len(cell) > 28 for column in columns for cell in column) and "items" in (
         h.kind for h in table.headings.values()

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from patternmine.cli.flags import Flag, Many
+from patternmine.commands.flags import Flag, Many
 from patternmine.data.options import as_list, load_config
 from patternmine.runtime.errors import UsageError, not_found
 
@@ -16,6 +16,7 @@ _SHORT_KEYS = {"min_sup": "min_support", "min_conf": "min_confidence", "measure"
 def settings_for(command: str, given: dict[str, Any], declared: Mapping[str, Flag]) -> dict[str, Any]:
     """Flags override the config's section for this command. Reading takes the rest of the config itself."""
     section = load_config(given["config"]).get(command, {}) if "config" in given else {}
+    section.pop("title", None)  # for a report
     flags = {key: _pairs(key, value) if key in _PAIRS else value for key, value in given.items()}
     return as_arguments(checked(section, command, declared) | flags)
 

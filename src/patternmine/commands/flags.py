@@ -97,6 +97,10 @@ OUTPUT = {
     "output": Flag(
         "Write the result; the suffix picks the format. '-' is CSV on stdout.", Many, "PATH", ("-o", "--output")
     ),
+    "no_ids": Flag("Leave out case and person identifiers, for wider circulation.", bool),
+    "boundaries": Flag("GeoJSON outlines to draw under a report's maps.", metavar="FILE"),
+}
+VIEW = {
     "table": Flag("The table to show and write, in place of the main one.", metavar="NAME"),
     "top": Flag("How many rows the terminal shows (20). Files are complete.", int, "N"),
 }

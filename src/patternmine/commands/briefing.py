@@ -1,0 +1,112 @@
+"""A case file's analyses as one result."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from patternmine.commands import flags
+from patternmine.commands.catalogue import COMMANDS
+from patternmine.commands.settings import as_arguments, checked
+from patternmine.data.encoder import as_stored
+from patternmine.data.options import COMMAND_SECTIONS, load_config, reading_from
+from patternmine.data.reader import read_unsettled
+from patternmine.report.result import Result
+from patternmine.report.tables import Heading, Line, Section, Table
+from patternmine.runtime.errors import UsageError, not_found
+from patternmine.runtime.files import PathLike
+from patternmine.runtime.threads import limited_to
+
+_HEADINGS = {"analysis": Heading("text", "A part of the briefing."), "finding": Heading("text", "What it found.")}
+_NOT_FOR_ONE_PART = {*flags.VIEW, *flags.OUTPUT, "evidence", "config", "quiet"}
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Briefing(Result):
+    """Its main table lists the findings. A part's tables take its name, as in "rules" and "rules.related"."""
+
+    kind = "report"
+
+    members: dict[str, Result]
+
+    def parts(self) -> list[Result]:
+        shown = [replace(part, boundaries=self.boundaries) for part in self.members.values()]
+        return shown if self.shows_ids else [part.without_ids() for part in shown]
+
+    def table_makers(self) -> Mapping[str, Callable[[], Table]]:
+        return {"findings": self._findings} | {
+            name: partial(part.table, table) for name, part, table in self._tables(lambda part: part.table_names)
+        }
+
+    def exported_tables(self) -> list[str]:
+        return ["findings", *(name for name, _, _ in self._tables(lambda part: part.exported_tables()))]
+
+    def _tables(self, names_of: Callable[[Result], list[str]]) -> list[tuple[str, Result, str]]:
+        return [
+            (f"{name}.{table}" if number else name, part, table)
+            for name, part in zip(self.members, self.parts(), strict=True)
+            for number, table in enumerate(names_of(part))
+        ]
+
+    def _findings(self) -> Table:
+        pairs = [(part.title, finding) for part in self.parts() for finding in part.findings]
+        return Table.of(_HEADINGS, analysis=[title for title, _ in pairs], finding=[finding for _, finding in pairs])
+
+    def view(self, top: int) -> list[Section]:
+        return [Section(part.title, lines=[Line("-", finding) for finding in part.findings]) for part in self.parts()]
+
+
+def make_report(case: PathLike, *, jobs: int | None = None) -> Briefing:
+    """Run a config file's command sections and its [[analysis]] entries, in the order in which it has them."""
+    settings = load_config(case)
+    planned: list[dict[str, Any]] = []
+    for key, value in settings.items():
+        if key == "analysis" and not (isinstance(value, list) and all(isinstance(entry, dict) for entry in value)):
+            raise UsageError(f"In {case}, write each analysis under [[analysis]], with two brackets.")
+        planned += [{"command": key} | value] if key in COMMAND_SECTIONS else value if key == "analysis" else []
+    if not planned:
+        raise UsageError(f"{case} names no analysis. Add a section such as [rules] or [trends]; it may be empty.")
+    steps = [_step(entry) for entry in planned]
+    api, members, shared = import_module("patternmine"), dict[str, Result](), None
+    with limited_to(jobs):
+        for command, title, arguments in steps:
+            analyse = getattr(api, COMMANDS[command].function)
+            if arguments.keys() & {*flags.READING, "input", "seed"}:
+                if "input" in arguments:
+                    arguments["input"] = [str(Path(case).parent / name) for name in arguments["input"]]
+                if "where" in arguments and "where" in settings:
+                    arguments["where"] += checked({"where": settings["where"]}, command, flags.READING)["where"]
+                part = analyse(config=case, **arguments)
+            else:
+                shared = _read_once(case) if shared is None else shared
+                part = analyse(shared, **arguments)
+            name = next(
+                name for copy in range(1, len(steps) + 1) if (name := command + f"-{copy}" * (copy > 1)) not in members
+            )
+            members[name] = replace(part, title=title or part.title)
+    parts = members.values()
+    return Briefing(
+        members=members,
+        title=str(settings.get("title", "Briefing")),
+        notes=list(dict.fromkeys(note for part in parts for note in part.notes)),
+        provenance={"parts": {name: part.provenance for name, part in members.items()}},
+        input_paths=[str(case), *(path for part in parts for path in part.input_paths)],
+    )
+
+
+def _read_once(case: PathLike) -> Any:
+    reading = reading_from(case)
+    stored = as_stored(None, reading)
+    return read_unsettled(None, reading) if stored is None else stored
+
+
+def _step(entry: dict[str, Any]) -> tuple[str, str, dict[str, Any]]:
+    settings = {key.replace("-", "_"): value for key, value in entry.items()}
+    command, title = str(settings.pop("command", "")), str(settings.pop("title", ""))
+    if command not in COMMAND_SECTIONS:
+        raise not_found("command for an analysis called", command, COMMAND_SECTIONS)
+    declared = COMMANDS[command].flags | {"input": flags.Flag("The files to read.", flags.Many)}
+    arguments = as_arguments(checked(settings, command, declared))
+    return command, title, {key: value for key, value in arguments.items() if key not in _NOT_FOR_ONE_PART}

@@ -1,0 +1,60 @@
+"""Every command: what it says of itself, its flags, and the public function and result that stand behind it."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from patternmine.commands import flags
+from patternmine.commands.flags import Flag
+
+
+class Command(NamedTuple):
+    summary: str
+    groups: tuple[Mapping[str, Flag], ...]
+    function: str = ""
+    result: str = ""
+
+    @property
+    def flags(self) -> dict[str, Flag]:
+        return {key: flag for group in self.groups for key, flag in group.items()}
+
+
+_COMMON = (flags.VIEW, flags.OUTPUT, flags.READING, flags.GENERAL)
+
+COMMANDS = {
+    "profile": Command(
+        "Show what was understood of each column. -o job.toml writes a config to edit.", _COMMON, "profile", "Profile"
+    ),
+    "encode": Command("Turn records into a Parquet transaction store.", (flags.STORE, flags.READING, flags.GENERAL)),
+    "itemsets": Command(
+        "Find the items that often occur together.",
+        (flags.SUPPORT, flags.SEARCH, flags.ITEMSETS, *_COMMON),
+        "mine_itemsets",
+        "Itemsets",
+    ),
+    "rules": Command(
+        "Find association rules, screened unless --all.\n\nWith no input: ./transactions.parquet, or else the "
+        "built-in sample.",
+        (flags.SUPPORT, flags.RULES, flags.PATTERNS, flags.SEARCH, *_COMMON),
+        "mine_rules",
+        "Rules",
+    ),
+    "trends": Command(
+        "Find what is new in the latest period, or in one group.",
+        (flags.TRENDS, flags.SUPPORT, flags.PATTERNS, *_COMMON),
+        "find_trends",
+        "Trends",
+    ),
+    "outliers": Command(
+        "Rank records by how far they break the usual patterns.", (flags.SUPPORT, *_COMMON), "find_outliers", "Outliers"
+    ),
+    "report": Command(
+        "Run the analyses of a TOML case file into one briefing.\n\nWith no -o, CASE.toml gives CASE.html.",
+        (flags.VIEW, flags.OUTPUT, {name: flags.GENERAL[name] for name in ("jobs", "quiet")}),
+        "make_report",
+        "Briefing",
+    ),
+    "sample": Command(
+        "Write the synthetic sample into a folder.",
+        (flags.SAMPLE, {name: flags.GENERAL[name] for name in ("seed", "quiet")}),
+    ),
+}
