@@ -11,13 +11,15 @@ if TYPE_CHECKING:
     from patternmine.data.encoder import encode
     from patternmine.data.reader import read
     from patternmine.data.records import Records
-    from patternmine.data.sample import sample_incidents, write_sample
+    from patternmine.data.sample import sample_arrests, sample_incidents, write_sample
     from patternmine.data.transactions import Transactions
     from patternmine.mining.itemsets import Itemsets, mine_itemsets
     from patternmine.mining.outliers import Outliers, find_outliers
     from patternmine.mining.rule_mining import mine_rules
     from patternmine.mining.rules import Rules
     from patternmine.mining.trends import Trends, find_trends
+    from patternmine.networks.analysis import find_network
+    from patternmine.networks.network import Network
     from patternmine.profiling.profile import Profile, profile
     from patternmine.report.result import Result
 
@@ -27,13 +29,15 @@ _HOMES = {
     "data.encoder": ["encode"],
     "data.reader": ["read"],
     "data.records": ["Records"],
-    "data.sample": ["sample_incidents", "write_sample"],
+    "data.sample": ["sample_arrests", "sample_incidents", "write_sample"],
     "data.transactions": ["Transactions"],
     "mining.itemsets": ["Itemsets", "mine_itemsets"],
     "mining.outliers": ["Outliers", "find_outliers"],
     "mining.rule_mining": ["mine_rules"],
     "mining.rules": ["Rules"],
     "mining.trends": ["Trends", "find_trends"],
+    "networks.analysis": ["find_network"],
+    "networks.network": ["Network"],
     "profiling.profile": ["Profile", "profile"],
     "report.result": ["Result"],
 }
@@ -43,6 +47,7 @@ __all__ = [
     "BudgetError",
     "DataError",
     "Itemsets",
+    "Network",
     "Outliers",
     "OutputError",
     "PatternmineError",
@@ -55,6 +60,7 @@ __all__ = [
     "UsageError",
     "__version__",
     "encode",
+    "find_network",
     "find_outliers",
     "find_trends",
     "make_report",
@@ -62,6 +68,7 @@ __all__ = [
     "mine_rules",
     "profile",
     "read",
+    "sample_arrests",
     "sample_incidents",
     "write_sample",
 ]

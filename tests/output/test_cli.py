@@ -169,9 +169,11 @@ def test_a_closed_pipe_is_no_error(sample_file):
 
 def test_the_sample_is_seeded_and_spares_other_data(cli, write, sample_file, tmp_path):
     cli("sample", "demo")
-    assert (tmp_path / "demo/incidents.csv").read_bytes() == sample_file.read_bytes()
+    assert all(
+        path.read_bytes() == sample_file.with_name(path.name).read_bytes() for path in (tmp_path / "demo").iterdir()
+    )
     cli("sample", "demo", "--rows", 7, "--seed", 3)
-    assert len(pm.read(tmp_path / "demo")) == 7
+    assert len(pm.read(tmp_path / "demo/incidents.csv")) == 7
     mine = write("my,own\nreal,data\n", "work/incidents.csv")
     assert "left alone" in cli("sample", "work", code=2).stderr
     assert mine.read_text() == "my,own\nreal,data\n"

@@ -51,6 +51,9 @@ MAKERS = {
     "textbook": lambda table: pm.mine_rules(table, 0.03, all=True, measures="all"),
     "trends": lambda table: pm.find_trends(table),
     "outliers": lambda table: pm.find_outliers(table),
+    "network": lambda table: pm.find_network(
+        table.assign(id=table.id.str[:7]), incident="id", person="=kind", offence="</script>"
+    ),
     "no itemsets": lambda table: pm.mine_itemsets(table, 1),
     "no screened": lambda table: pm.mine_rules(table, 1),
     "no textbook": lambda table: pm.mine_rules(table, 1, all=True),
@@ -71,7 +74,11 @@ def flat(value):
 
 def texts_of(table):
     return [
-        [flat(row[name]) or "" for name, heading in table.headings.items() if heading.kind in ("text", "id", "items")]
+        [
+            flat(row[name]) or ""
+            for name, heading in table.headings.items()
+            if heading.kind in ("text", "id", "ids", "items")
+        ]
         for row in table.data.to_pylist()
     ]
 
@@ -81,7 +88,7 @@ def text_columns(table, rows):
         [
             cell or ""
             for cell, heading in zip(row, table.headings.values(), strict=True)
-            if heading.kind in ("text", "id", "items")
+            if heading.kind in ("text", "id", "ids", "items")
         ]
         for row in rows
     ]

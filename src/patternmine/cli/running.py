@@ -33,7 +33,8 @@ class _WithoutPandas:
 
 def run_command(command: str, inputs: list[str], given: dict[str, Any]) -> None:
     settings = settings_for(command, given, COMMANDS[command].flags)
-    quiet = settings.pop("quiet", False)
+    quiet, configured = settings.pop("quiet", False), settings.pop("input", [])
+    inputs = inputs or configured
     if settings.get("engine") != "mlxtend":
         sys.meta_path.insert(0, _WithoutPandas())
     with showing_progress(quiet):
@@ -53,7 +54,7 @@ def _sample(inputs: list[str], settings: dict[str, Any], quiet: bool) -> None:
     size = settings.get("rows", DEFAULT_SIZE)
     path = patternmine.write_sample(inputs[0], size, settings.get("seed", 0))
     if not quiet:
-        say(f"Wrote {counted(size, 'synthetic incident')} to {path}.")
+        say(f"Wrote {counted(size, 'synthetic incident')}, and the files that go with them, to {path.parent}.")
 
 
 def _encode(inputs: list[str], settings: dict[str, Any], quiet: bool) -> None:
@@ -97,7 +98,7 @@ def _analyse(command: str, inputs: list[str], settings: dict[str, Any], quiet: b
         if path != "-":
             check_output(path, [*inputs, *as_list(settings.get("config")), *as_list(boundaries)])
             result_type.writer_for(path)
-    result = analyse(inputs[0] if command == "report" else inputs or _default_source(settings), **settings)
+    result = analyse(inputs[0] if command == "report" else inputs or _default_source(command, settings), **settings)
     result = replace(result.without_ids() if no_ids else result, boundaries=outlines)
     if evidence:
         result, table = replace(result, evidence_for=evidence), table or "evidence"
@@ -105,13 +106,19 @@ def _analyse(command: str, inputs: list[str], settings: dict[str, Any], quiet: b
     _publish(result, outputs, table, top, quiet, show="-" not in outputs and not (quiet and outputs))
 
 
-def _default_source(settings: dict[str, Any]) -> Any:
+def _default_source(command: str, settings: dict[str, Any]) -> Any:
     if "config" in settings and "input" in load_config(settings["config"]):
         return None
-    stored = os.path.exists(DEFAULT_STORE)
+    stored = os.path.exists(DEFAULT_STORE) and command != "network"
     # Said even when quiet: nobody should take findings about the sample for their own.
     say(f"No input was given, so this uses {f'./{DEFAULT_STORE}' if stored else 'the built-in synthetic sample'}.")
-    return DEFAULT_STORE if stored else patternmine.sample_incidents()
+    return (
+        DEFAULT_STORE
+        if stored
+        else patternmine.sample_arrests()
+        if command == "network"
+        else patternmine.sample_incidents()
+    )
 
 
 def _publish(result: Result, outputs: list[str], table: str | None, top: int, quiet: bool, show: bool) -> None:

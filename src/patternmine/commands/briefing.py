@@ -73,7 +73,9 @@ def make_report(case: PathLike, *, jobs: int | None = None) -> Briefing:
     with limited_to(jobs):
         for command, title, arguments in steps:
             analyse = getattr(api, COMMANDS[command].function)
-            if arguments.keys() & {*flags.READING, "input", "seed"}:
+            if "people" in arguments:
+                arguments["people"] = Path(case).parent / arguments["people"]
+            if arguments.keys() & {*flags.READING, "input", "seed"} or command == "network":
                 if "input" in arguments:
                     arguments["input"] = [str(Path(case).parent / name) for name in arguments["input"]]
                 if "where" in arguments and "where" in settings:
@@ -107,6 +109,6 @@ def _step(entry: dict[str, Any]) -> tuple[str, str, dict[str, Any]]:
     command, title = str(settings.pop("command", "")), str(settings.pop("title", ""))
     if command not in COMMAND_SECTIONS:
         raise not_found("command for an analysis called", command, COMMAND_SECTIONS)
-    declared = COMMANDS[command].flags | {"input": flags.Flag("The files to read.", flags.Many)}
+    declared = COMMANDS[command].flags | {"input": flags.INPUT}
     arguments = as_arguments(checked(settings, command, declared))
     return command, title, {key: value for key, value in arguments.items() if key not in _NOT_FOR_ONE_PART}

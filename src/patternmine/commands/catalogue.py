@@ -47,6 +47,9 @@ COMMANDS = {
     "outliers": Command(
         "Rank records by how far they break the usual patterns.", (flags.SUPPORT, *_COMMON), "find_outliers", "Outliers"
     ),
+    "network": Command(
+        "Link co-offenders, and find subgroups and key players.", (flags.NETWORK, *_COMMON), "find_network", "Network"
+    ),
     "report": Command(
         "Run the analyses of a TOML case file into one briefing.\n\nWith no -o, CASE.toml gives CASE.html.",
         (flags.VIEW, flags.OUTPUT, {name: flags.GENERAL[name] for name in ("jobs", "quiet")}),

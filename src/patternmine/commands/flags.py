@@ -18,6 +18,8 @@ class Flag:
 
 Many = list[str]
 
+INPUT = Flag("The files to read, in a config's section.", Many)
+
 READING = {
     "columns": Flag("Use only these columns.", Many, "A,B"),
     "exclude": Flag("Leave these columns out.", Many, "A,B"),
@@ -29,9 +31,9 @@ READING = {
     "x": Flag("Projected easting.", metavar="COL"),
     "y": Flag("Projected northing.", metavar="COL"),
     "address": Flag("The address.", metavar="COL"),
-    "person": Flag("The person.", metavar="COL"),
+    "person": Flag("The person. A network takes several, with commas.", metavar="COL"),
     "text": Flag("Free text.", Many, "COL"),
-    "weight": Flag("How many incidents each row stands for.", metavar="COL"),
+    "weight": Flag("How many incidents each row stands for; in an edge list, its strength.", metavar="COL"),
     "keep_rows": Flag("Never merge rows that share an id.", bool),
     "kinds": Flag("Say what a column is, as in beat=category.", Many, "COL=KIND", ("--kind",)),
     "bins": Flag("A number of bins, or their edges, as in age=18,25,65.", Many, "COL=EDGES"),
@@ -93,11 +95,40 @@ TRENDS = {
     "against": Flag("The other group (the rest).", Many, "ITEM"),
     "alpha": Flag("The chance of any false alarm (0.01).", metavar="SHARE"),
 }
+NETWORK = {
+    "incident": Flag("The incident in a person-by-incident table.", metavar="COL"),
+    "role": Flag("Each person's role. Only offenders are linked.", metavar="COL"),
+    "link_roles": Flag("The roles to link, or 'all'.", Many, "A,B"),
+    "source": Flag("One end of an edge list's links.", metavar="COL"),
+    "target": Flag("The other end.", metavar="COL"),
+    "offence": Flag("The offence, for each subgroup's typical ones.", metavar="COL"),
+    "people": Flag("A table of people whose other columns become attributes.", metavar="FILE"),
+    "since": Flag("Only incidents from this date on.", metavar="DATE"),
+    "until": Flag("Only incidents up to this date.", metavar="DATE"),
+    "max_incident": Flag("Incidents with more people than this make no links (500).", int, "N"),
+    "strength": Flag("Link strength: shared incidents, or concept space.", metavar="shared|concept"),
+    "weighted": Flag("Let strength count in centrality.", bool),
+    "subgroups_by": Flag("How subgroups are found.", str, "louvain|hierarchy", ("--subgroups", "--subgroups-by")),
+    "cut": Flag("The weakest link inside a subgroup of the hierarchy.", metavar="X"),
+    "block_threshold": Flag("The density at which subgroups interact (the network's).", metavar="SHARE"),
+    "key_players": Flag("How many key players to find (5).", int, "K"),
+    "crew_count": Flag("The incidents that make a crew recurring (2).", int, "N"),
+    "around": Flag("Show only this person's neighbourhood.", metavar="PERSON"),
+    "hops": Flag("How many steps that neighbourhood reaches (2).", int, "N"),
+    "chain": Flag("Find the strongest chain between two people.", Many, "A,B"),
+    "stability": Flag("Resample the incidents this many times, and report who keeps their place.", int, "N"),
+    "exact": Flag("Never sample centrality, however large the network.", bool),
+    "sources": Flag("Sample centrality from this many people.", int, "N"),
+}
 OUTPUT = {
     "output": Flag(
         "Write the result; the suffix picks the format. '-' is CSV on stdout.", Many, "PATH", ("-o", "--output")
     ),
-    "no_ids": Flag("Leave out case and person identifiers, for wider circulation.", bool),
+    "no_ids": Flag(
+        "Leave out case and person identifiers. In a network, people get pseudonyms.",
+        bool,
+        names=("--no-ids", "--pseudonymise"),
+    ),
     "boundaries": Flag("GeoJSON outlines to draw under a report's maps.", metavar="FILE"),
 }
 VIEW = {

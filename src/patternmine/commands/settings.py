@@ -1,9 +1,10 @@
 """Flags and a config file's section, as the keyword arguments of an analysis."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
-from patternmine.commands.flags import Flag, Many
+from patternmine.commands.flags import INPUT, Flag, Many
 from patternmine.data.options import as_list, load_config
 from patternmine.runtime.errors import UsageError, not_found
 
@@ -17,8 +18,11 @@ def settings_for(command: str, given: dict[str, Any], declared: Mapping[str, Fla
     """Flags override the config's section for this command. Reading takes the rest of the config itself."""
     section = load_config(given["config"]).get(command, {}) if "config" in given else {}
     section.pop("title", None)  # for a report
+    for key in section.keys() & {"input", "people"}:
+        paths = [str(Path(given["config"]).parent / str(name)) for name in as_list(section[key])]
+        section[key] = paths if key == "input" else paths[0]
     flags = {key: _pairs(key, value) if key in _PAIRS else value for key, value in given.items()}
-    return as_arguments(checked(section, command, declared) | flags)
+    return as_arguments(checked(section, command, {**declared, "input": INPUT}) | flags)
 
 
 def checked(section: dict[str, Any], command: str, declared: Mapping[str, Flag]) -> dict[str, Any]:

@@ -1,13 +1,13 @@
 """Lists of items as one field. A basket's item is its own text, exactly as written."""
 
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from patternmine.data.fields import Field
+from patternmine.data.fields import Field, count_codes
 from patternmine.numeric.ragged import Ragged, batches, code_type
 from patternmine.runtime.errors import DataError
 from patternmine.runtime.loaded import kernels_loaded
@@ -16,6 +16,14 @@ from patternmine.runtime.threads import parallel_map, thread_count
 _ITEMS_PER_THREAD = 1 << 18
 _ITEMS_AT_ONCE = 1 << 16
 _FEWEST_TO_COMPILE = 50_000
+
+
+class Numbered(NamedTuple):
+    codes: np.ndarray
+    distinct: pa.Array
+    counts: np.ndarray
+    repeats: bool
+    """Whether any basket holds an item twice."""
 
 
 def basket_field(baskets: Iterable[Iterable[Any]] | pa.Array | pa.ChunkedArray) -> Field:
@@ -33,26 +41,28 @@ def basket_field(baskets: Iterable[Iterable[Any]] | pa.Array | pa.ChunkedArray) 
     encoded = parallel_map(
         lambda at: encode(items[offsets[spans[at][0]] : offsets[spans[at][1]]], bounds[at]), range(len(spans))
     )
-    texts = [distinct.cast(pa.string()) for _, distinct, _ in encoded]
+    texts = [part.distinct.cast(pa.string()) for part in encoded]
     together = pa.concat_arrays(texts).dictionary_encode()
     order = pc.sort_indices(together.dictionary).to_numpy()
     code_of = np.empty(len(order), code_type(len(order)))
     code_of[order] = np.arange(len(order))
     tables = np.split(code_of[together.indices.to_numpy()], np.cumsum([len(text) for text in texts])[:-1])
     rows = Ragged(offsets, np.empty(len(items), code_of.dtype))
-    for (codes, _, _), table, (start, stop) in zip(encoded, tables, spans, strict=True):
+
+    def renumber(number: int) -> None:
+        codes, own = encoded[number].codes, rows.values[offsets[spans[number][0]] : offsets[spans[number][1]]]
         for at in range(0, len(codes), _ITEMS_AT_ONCE):
-            table.take(
-                codes[at : at + _ITEMS_AT_ONCE],
-                out=rows.values[offsets[start] : offsets[stop]][at : at + _ITEMS_AT_ONCE],
-                mode="wrap",
-            )
-    if any(repeats for _, _, repeats in encoded):
-        rows = Ragged.from_pairs(rows.row_numbers(), rows.values, len(rows))
-    return Field("", "basket", together.dictionary.take(order).to_pylist(), rows)
+            tables[number].take(codes[at : at + _ITEMS_AT_ONCE], out=own[at : at + _ITEMS_AT_ONCE], mode="clip")
+
+    parallel_map(renumber, range(len(spans)))
+    labels = together.dictionary.take(order).to_pylist()
+    if any(part.repeats for part in encoded):
+        return Field("", "basket", labels, Ragged.from_pairs(rows.row_numbers(), rows.values, len(rows)))
+    counts = np.bincount(np.concatenate(tables), np.concatenate([part.counts for part in encoded]), len(labels))
+    return Field("", "basket", labels, rows).counted(counts.astype(np.int64))
 
 
-def _choose_encoder(items: pa.Array) -> Callable[[pa.Array, np.ndarray], tuple[np.ndarray, pa.Array, bool]]:
+def _choose_encoder(items: pa.Array) -> Callable[[pa.Array, np.ndarray], Numbered]:
     if kernels_loaded() and len(items) >= _FEWEST_TO_COMPILE and items.type in (pa.string(), pa.large_string()):
         from patternmine.data.kernels.interning import intern
 
@@ -60,8 +70,7 @@ def _choose_encoder(items: pa.Array) -> Callable[[pa.Array, np.ndarray], tuple[n
     return _encode
 
 
-def _encode(items: pa.Array, offsets: np.ndarray) -> tuple[np.ndarray, pa.Array, bool]:
-    """Each item's code, the distinct items, and whether any basket holds one twice."""
+def _encode(items: pa.Array, offsets: np.ndarray) -> Numbered:
     encoded = items.dictionary_encode()
     rows, size = Ragged(offsets, encoded.indices.to_numpy()), len(encoded.dictionary)
 
@@ -70,11 +79,8 @@ def _encode(items: pa.Array, offsets: np.ndarray) -> tuple[np.ndarray, pa.Array,
         keys.sort()
         return bool((keys[1:] == keys[:-1]).any())
 
-    return (
-        rows.values,
-        encoded.dictionary,
-        any(has_repeats(rows.slice(*span)) for span in batches(offsets, _ITEMS_AT_ONCE)),
-    )
+    repeats = any(has_repeats(rows.slice(*span)) for span in batches(offsets, _ITEMS_AT_ONCE))
+    return Numbered(rows.values, encoded.dictionary, count_codes(rows.values, size), repeats)
 
 
 def _as_list_array(baskets: Any) -> pa.Array:

@@ -151,7 +151,7 @@ def column_fields(column: Column, records: Records) -> list[Field]:
             "identity" if column.kind in ("id", "person") else "category",
             ordered.values.to_pylist(),
             ordered.codes,
-        )
+        ).counted(ordered.counts)
     ]
 
 

@@ -40,6 +40,11 @@ class Field:
             return count_codes(self.codes.values, len(self.values))
         return count_codes(self.codes, len(self.values))
 
+    def counted(self, counts: np.ndarray) -> "Field":
+        """Hand on counts that are known, rather than count every record again."""
+        self.__dict__["counts"] = counts
+        return self
+
     @cached_property
     def known(self) -> np.ndarray:
         if isinstance(self.codes, Ragged):
@@ -96,7 +101,10 @@ class Field:
 
 def count_codes(codes: np.ndarray, size: int) -> np.ndarray:
     """How often each code occurs, in pieces that fit the cache once widened."""
-    counts, step = np.zeros(size + 2, np.int64), max(1 << 16, 4 * size)
-    for start in range(0, len(codes), step):
-        counts += np.bincount(np.add(codes[start : start + step], 2, dtype=np.intp), minlength=size + 2)
-    return counts[2:]
+    step = max(1 << 16, 4 * size)
+
+    def count(part: np.ndarray) -> np.ndarray:
+        pieces = (np.add(part[start : start + step], 2, dtype=np.intp) for start in range(0, len(part), step))
+        return sum((np.bincount(piece, minlength=size + 2) for piece in pieces), np.zeros(size + 2, np.int64))
+
+    return np.sum(parallel_map(count, np.array_split(codes, 1 + len(codes) // (12 * step))), axis=0)[2:]

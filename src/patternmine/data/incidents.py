@@ -36,7 +36,7 @@ def group_rows(ids: Column | None, rows: int, when: Column | None, certain: bool
     cells = ids.cells.merged()
     if cells.counts.max(initial=0) <= 1:
         return separate
-    placeholder = _placeholders(cells)
+    placeholder = placeholders(cells)
     keys = np.where(cells.per_row(placeholder, True), len(cells.values) + np.arange(rows), cells.codes)
     _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
     if len(first) == rows:
@@ -77,12 +77,12 @@ def _strictly_ordered(cells: Cells) -> bool:
     return bool(((steps > 0) | ((steps == 0) & rising)).all() or ((steps < 0) | ((steps == 0) & falling)).all())
 
 
-def _placeholders(cells: Cells) -> np.ndarray:
+def placeholders(cells: Cells, digits_only: bool = False) -> np.ndarray:
     """Values such as 000000 or PENDING that stand in for a missing number, in a column of real ones."""
     repeated = np.flatnonzero(cells.counts > 1)
     blank = np.zeros(len(cells.values), bool)
     texts = cells.values.take(repeated)
-    if mask_of(pc.match_substring_regex(cells.values[:1000], r"\d")).mean() > 0.5:
+    if len(repeated) and not digits_only and mask_of(pc.match_substring_regex(cells.values[:1000], r"\d")).mean() > 0.5:
         blank[repeated] = ~mask_of(pc.match_substring_regex(texts, r"\d"))
     filler = repeated[mask_of(pc.match_substring_regex(texts, r"^(0+|9{4,}|-1)$|^[0-]{3,}$"))]
     blank[filler] = cells.counts[filler] > 3 * np.delete(cells.counts, filler).max(initial=0)

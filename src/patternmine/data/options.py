@@ -14,7 +14,7 @@ from patternmine.runtime.files import PathLike
 Names = str | list[str]
 Kind = Literal["id", "category", "number", "date", "time", "multi", "text", "address", "person", "coordinate"]
 
-COMMAND_SECTIONS = ("profile", "itemsets", "rules", "trends", "outliers")
+COMMAND_SECTIONS = ("profile", "itemsets", "rules", "trends", "outliers", "network")
 _RECIPES = Path(__file__).parent / "recipes"
 
 

@@ -1,5 +1,6 @@
 """Synthetic incidents with planted patterns, at any size. data/README.md lists what is planted."""
 
+import io
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from patternmine.data.sample_arrests import arrests_in
 from patternmine.runtime.errors import OutputError, UsageError
 from patternmine.runtime.files import PathLike, atomic_write
 
@@ -111,21 +113,40 @@ def sample_incidents(size: int = DEFAULT_SIZE, seed: int = 0) -> pa.Table:
     )
 
 
+def sample_arrests(size: int = DEFAULT_SIZE, seed: int = 0) -> pa.Table:
+    """The people in those of `size` synthetic incidents that ended in arrest, each with a role."""
+    return arrests_in(sample_incidents(size, seed), seed)
+
+
 def write_sample(folder: PathLike, size: int = DEFAULT_SIZE, seed: int = 0) -> Path:
-    """Write the sample as incidents.csv in this folder, unless other data has that name."""
-    table, path = sample_incidents(size, seed), Path(folder) / "incidents.csv"
-    header = ",".join(table.column_names).encode() + b"\n"
+    """Write the sample's files in this folder, unless other data has their names. Returns the incidents' path."""
+    incidents = sample_incidents(size, seed)
+    files = {
+        Path(folder, "incidents.csv"): _as_csv(incidents),
+        Path(folder, "arrests.csv"): _as_csv(arrests_in(incidents, seed)),
+    }
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if path.exists():
-            with path.open("rb") as existing:
-                if existing.read(len(header) + 4) != header + b"SYN-":
-                    raise UsageError(
-                        f"{path} exists and is not the sample, so it was left alone. Choose another folder."
-                    )
+        Path(folder).mkdir(parents=True, exist_ok=True)
+        for path, content in files.items():
+            if path.exists() and not _is_sample(path, content):
+                raise UsageError(f"{path} exists and is not the sample, so it was left alone. Choose another folder.")
     except OSError as error:
-        raise OutputError(f"Cannot write {path}: {error.strerror}.") from error
-    with atomic_write(path) as draft, draft.open("wb") as file:
-        file.write(header)
-        pyarrow.csv.write_csv(table, file, pyarrow.csv.WriteOptions(include_header=False, quoting_style="none"))
-    return path
+        raise OutputError(f"Cannot write in {folder}: {error.strerror}.") from error
+    for path, content in files.items():
+        with atomic_write(path) as draft:
+            draft.write_bytes(content)
+    return next(iter(files))
+
+
+def _as_csv(table: pa.Table) -> bytes:
+    text = io.BytesIO()
+    text.write(",".join(table.column_names).encode() + b"\n")
+    pyarrow.csv.write_csv(table, text, pyarrow.csv.WriteOptions(include_header=False, quoting_style="none"))
+    return text.getvalue()
+
+
+def _is_sample(path: Path, content: bytes) -> bool:
+    """Every sample file of any size has the same first line, and says that it is synthetic on its second."""
+    with path.open("rb") as existing:
+        first, second = existing.readline(1000), existing.readline(1000)
+    return bool(first) and content.startswith(first) and (not second or b"SYN-" in second)

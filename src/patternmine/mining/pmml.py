@@ -1,16 +1,14 @@
 """Rules as a PMML 4.4 association model."""
 
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from patternmine.report.display import xml_text
 from patternmine.runtime.errors import UsageError
 from patternmine.runtime.version import __version__
 
 if TYPE_CHECKING:
     from patternmine.mining.rules import Rules
-
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def write_pmml(rules: "Rules", path: Path, table: str | None) -> None:
@@ -40,9 +38,7 @@ def write_pmml(rules: "Rules", path: Path, table: str | None) -> None:
 
         def start(tag: str, **attributes: object) -> None:
             xml.ignorableWhitespace("\n")
-            xml.startElement(
-                tag, AttributesImpl({key: _NOT_XML.sub("\ufffd", str(value)) for key, value in attributes.items()})
-            )
+            xml.startElement(tag, AttributesImpl({key: xml_text(str(value)) for key, value in attributes.items()}))
 
         def leaf(tag: str, **attributes: object) -> None:
             start(tag, **attributes)

@@ -22,8 +22,8 @@ _VECTOR = ir.VectorType(_WORD, VECTOR_WORDS)
 _BLOCK = ir.VectorType(ir.IntType(8), BLOCK_BYTES)
 
 
-def _compiled_as(generate: Callable[..., Any], returns: Any) -> Callable[[Function], Function]:
-    """Compile calls as `generate(builder, ...)`, which gets each array as a pointer and each integer as 64 bits."""
+def compiled_as(generate: Callable[..., Any], returns: Any) -> Callable[[Function], Function]:
+    """Compile calls as `generate(builder, ...)`, which gets each array as a pointer and each number as 64 bits."""
 
     def register(function: Function) -> Function:
         def typer(*arguments: Any) -> Any:
@@ -33,7 +33,7 @@ def _compiled_as(generate: Callable[..., Any], returns: Any) -> Callable[[Functi
             values = [
                 context.make_array(kind)(context, builder, value).data
                 if isinstance(kind, types.Array)
-                else context.cast(builder, value, kind, types.int64)
+                else context.cast(builder, value, kind, types.float64 if isinstance(kind, types.Float) else types.int64)
                 for kind, value in zip(signature.args, arguments, strict=True)
             ]
             return generate(builder, *values) or context.get_dummy_value()
@@ -46,12 +46,12 @@ def _compiled_as(generate: Callable[..., Any], returns: Any) -> Callable[[Functi
     return register
 
 
-def _pointer(builder: Any, data: Any, index: Any, kind: Any = _VECTOR) -> Any:
+def pointer(builder: Any, data: Any, index: Any, kind: Any = _VECTOR) -> Any:
     return builder.bitcast(builder.gep(data, [index]), kind.as_pointer())
 
 
 def _load(builder: Any, data: Any, start: Any, word: Any) -> Any:
-    return builder.load(_pointer(builder, data, builder.add(start, word)), align=8)
+    return builder.load(pointer(builder, data, builder.add(start, word)), align=8)
 
 
 def _call(builder: Any, name: str, returns: Any, vector: Any) -> Any:
@@ -65,12 +65,12 @@ def _intersect(builder: Any, bits: Any, left: Any, right: Any, target: Any, word
     total = cgutils.alloca_once_value(builder, _VECTOR(None))
     with cgutils.for_range_slice(builder, _WORD(0), words, _WORD(VECTOR_WORDS)) as (word, _):
         both = builder.and_(_load(builder, bits, left, word), _load(builder, bits, right, word))
-        builder.store(both, _pointer(builder, bits, builder.add(target, word)), align=8)
+        builder.store(both, pointer(builder, bits, builder.add(target, word)), align=8)
         builder.store(builder.add(builder.load(total), _call(builder, "ctpop", _VECTOR, both)), total)
     return _call(builder, "vector.reduce.add", _WORD, builder.load(total))
 
 
-@_compiled_as(_intersect, types.int64)
+@compiled_as(_intersect, types.int64)
 def intersect(bits: np.ndarray, left: int, right: int, target: int, words: int) -> int:
     """Store the AND of two bitsets at `target`, and count its bits."""
     both = bits[left : left + words] & bits[right : right + words]
@@ -83,18 +83,18 @@ def _sticks_out(builder: Any, bits: Any, inner: Any, outer: Any) -> Any:
     return builder.icmp_unsigned("!=", _call(builder, "vector.reduce.or", _WORD, extra), _WORD(0))
 
 
-@_compiled_as(_sticks_out, types.boolean)
+@compiled_as(_sticks_out, types.boolean)
 def sticks_out(bits: np.ndarray, inner: int, outer: int) -> bool:
     """Whether the vector at `inner` has a bit that the one at `outer` lacks."""
     return bool((bits[inner : inner + VECTOR_WORDS] & ~bits[outer : outer + VECTOR_WORDS]).any())
 
 
 def _copy_block(builder: Any, source: Any, start: Any, target: Any, position: Any) -> None:
-    block = builder.load(_pointer(builder, source, start, _BLOCK), align=1)
-    builder.store(block, _pointer(builder, target, position, _BLOCK), align=1)
+    block = builder.load(pointer(builder, source, start, _BLOCK), align=1)
+    builder.store(block, pointer(builder, target, position, _BLOCK), align=1)
 
 
-@_compiled_as(_copy_block, types.none)
+@compiled_as(_copy_block, types.none)
 def copy_block(source: np.ndarray, start: int, target: np.ndarray, position: int) -> None:
     """Copy `BLOCK_BYTES` bytes with no loop. Both arrays must have that much room."""
     size = BLOCK_BYTES // source.itemsize
@@ -102,10 +102,15 @@ def copy_block(source: np.ndarray, start: int, target: np.ndarray, position: int
 
 
 def _load_word(builder: Any, text: Any, start: Any) -> Any:
-    return builder.load(_pointer(builder, text, start, _WORD), align=1)
+    return builder.load(pointer(builder, text, start, _WORD), align=1)
 
 
-@_compiled_as(_load_word, types.uint64)
+@compiled_as(_load_word, types.uint64)
 def load_word(text: np.ndarray, start: int) -> np.uint64:
     """Eight bytes from any position as one number."""
     return text[start : start + 8].view(np.uint64)[0]
+
+
+@compiled_as(lambda builder, word: builder.ctpop(word), types.int64)
+def count_bits(word: np.uint64) -> int:
+    return int(word).bit_count()

@@ -16,6 +16,11 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
+def xml_text(text: str) -> str:
+    """With the characters that XML cannot hold, even escaped, replaced."""
+    return re.sub("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]", "\ufffd", text)
+
+
 def show(value: Any, kind: "Kind") -> str:
     if value is None or value != value:
         return ""

@@ -146,10 +146,12 @@ class Result:
 
     @classmethod
     def writer_for(cls, path: PathLike) -> Writer:
-        suffix, own = Path(path).suffix.lower(), cls.own_writers()
+        own = cls.own_writers()
+        suffix = next((ending for ending in own if Path(path).name.lower().endswith(ending)), Path(path).suffix.lower())
         if suffix not in own and suffix not in _WRITERS:
             raise UsageError(
-                f"Cannot tell the format of {path}. The suffixes that -o knows here are {listed([*_WRITERS, *own])}."
+                f"Cannot tell the format of {path}. The suffixes that -o knows here are "
+                f"{listed(dict.fromkeys([*_WRITERS, *own]), 20)}."
             )
         return own.get(suffix) or import_module(f"patternmine.report.writers.{_WRITERS[suffix]}").write
 

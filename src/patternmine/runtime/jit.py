@@ -40,7 +40,7 @@ def _announce_compiling() -> None:
     kept = (
         "They are cached for later runs" if _cache_folder() else "Set NUMBA_CACHE_DIR to a writable folder to keep them"
     )
-    logging.getLogger("patternmine").warning("Compiling the mining kernels, which takes a few seconds. %s.", kept)
+    logging.getLogger("patternmine").warning("Compiling kernels, which takes a few seconds. %s.", kept)
 
 
 class _CompileListener(event.Listener):

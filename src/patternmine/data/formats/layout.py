@@ -106,6 +106,12 @@ def _heads_numbers(row: Row, below: Sequence[Row], share: float = 0.7) -> bool:
 def _is_record(row: Row, below: Sequence[Row]) -> bool:
     """Whether a row's cells recur beneath it, or are decimals and dates, as a header's are not."""
     spelled = [text.strip() for text in row]
+    if (
+        2 <= len(spelled) <= 3
+        and all(re.fullmatch(r"\d+(\.\d+)?", text) for text in spelled)
+        and not all(re.fullmatch(r"(19|20)\d\d", text) for text in spelled)
+    ):
+        return True
     others = [other for other in below[:100] if [text.strip() for text in other] != spelled]
     cells = _filled(row)
     alike = sum(

@@ -3,6 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
+from patternmine.data.baskets import Numbered
 from patternmine.numeric.simd import load_word
 from patternmine.runtime.jit import helper, kernel
 
@@ -10,8 +11,8 @@ _MIX = np.uint64(0x9E3779B97F4A7C15)
 _FULL = -1
 
 
-def intern(items: pa.Array, rows: np.ndarray) -> tuple[np.ndarray, pa.Array, bool]:
-    """Each string's code, the distinct strings, and whether any list (bounded by `rows`) holds one twice."""
+def intern(items: pa.Array, rows: np.ndarray) -> Numbered:
+    """`rows` has the bounds of each list among the items."""
     _, offsets, data = items.buffers()
     ends = np.frombuffer(offsets, np.int32 if items.type == pa.string() else np.int64)[items.offset :]
     text, codes, slots = np.frombuffer(data or b"", np.uint8), np.empty(len(items), np.int32), 1 << 12
@@ -24,7 +25,9 @@ def intern(items: pa.Array, rows: np.ndarray) -> tuple[np.ndarray, pa.Array, boo
         )
         distinct, repeats = _intern(text, ends, rows, keys, table, first, codes)
         if distinct != _FULL:
-            return codes, items.take(first[:distinct]), repeats
+            used, counts = table[table[:, 0] >= 0], np.empty(distinct, np.int64)
+            counts[used[:, 0]] = used[:, 3] + 1
+            return Numbered(codes, items.take(first[:distinct]), counts, repeats)
         slots *= 16
 
 
@@ -62,7 +65,7 @@ def _intern(
     first: np.ndarray,
     codes: np.ndarray,
 ) -> tuple[int, bool]:
-    """A row of `table` has a string's code, its length, and the last list that held it."""
+    """A row of `table` has a string's code, its length, the last list that held it, and its count less one."""
     distinct, repeats, mask = 0, False, np.uint64(len(keys) - 1)
     for row in range(len(rows) - 1):
         for item in range(rows[row], rows[row + 1]):
@@ -82,5 +85,6 @@ def _intern(
                 keys[slot], table[slot, 0], table[slot, 1], first[distinct] = key, distinct, length, item
                 distinct += 1
             repeats |= table[slot, 2] == row
+            table[slot, 3] += 1
             codes[np.uint64(item)], table[slot, 2] = table[slot, 0], row
     return distinct, repeats

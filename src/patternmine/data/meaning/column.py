@@ -28,6 +28,7 @@ class Column:
     parts: Ragged | None = None
     part_values: pa.Array | None = None
     separator: str = ""
+    told_separator: bool = False
     changes: tuple[str, ...] = ()
     """What reading did to its values, such as merging spellings."""
     losses: tuple[str, ...] = ()

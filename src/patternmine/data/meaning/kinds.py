@@ -115,7 +115,9 @@ def interpret(sheet: Sheet, reading: Reading, told: dict[str, str], separators: 
         if each.told in (None, "multi") and (
             separator := separators.get(each.name) or lists.find_separator(each.sample)
         ):
-            return _as_list(each.name, each.cells, separator, reading, "multi")
+            return replace(
+                _as_list(each.name, each.cells, separator, reading, "multi"), told_separator=each.name in separators
+            )
         if each.told == "multi":
             raise DataError(f"No separator was found in '{each.name}'. Give it with --split '{each.name}=;'.")
         if each.numerals:

@@ -1,8 +1,7 @@
 """Run kernels on every core: build their input, lend them buffers, hold them to the budget and gather their output."""
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -10,13 +9,12 @@ import numpy as np
 from patternmine.mining.kernels import layout
 from patternmine.mining.kernels.closure import closure
 from patternmine.mining.kernels.counting import count_candidates, frequent_pairs
+from patternmine.mining.kernels.database import index_records, suits_whole_columns, whole_columns
 from patternmine.mining.kernels.eclat import eclat
 from patternmine.mining.kernels.flatten import flatten, measure
 from patternmine.mining.kernels.fpgrowth import NODE_FIELDS, fpgrowth
 from patternmine.mining.kernels.layout import Database, Workspace
-from patternmine.mining.kernels.rows import fill_entries, list_rows, set_columns
 from patternmine.mining.problem import Found, Problem
-from patternmine.numeric.bitsets import words_for
 from patternmine.numeric.ragged import Ragged, batches, offset_type, offsets_of
 from patternmine.numeric.simd import BLOCK_BYTES
 from patternmine.runtime.errors import DataError
@@ -30,9 +28,7 @@ FIRST_NODES = 1 << 22
 FIRST_POOL_BYTES = 1 << 26
 FIRST_SLOTS_PER_ITEM = 8
 _TASKS_PER_THREAD = 12
-_ROWS_PER_TASK = 1 << 16
-# From this support up, whole columns are dense enough that projecting them costs more than it saves.
-_DENSE_SUPPORT = 1 / 32
+_WORTH_THREADS = 1 << 16
 
 
 class _Piece(NamedTuple):
@@ -54,11 +50,11 @@ class Driver:
     def __init__(self, problem: Problem, *, trees: bool = False) -> None:
         _check_limits(problem)
         self.problem, self.trees, self.buffers = problem, trees, _Buffers()
-        dense = not trees and problem.min_count >= _DENSE_SUPPORT * problem.records
-        self.columns = _whole_columns(problem) if dense else np.empty((0, 0), np.uint64)
+        dense = not trees and suits_whole_columns(problem)
+        self.columns = whole_columns(problem) if dense else np.empty((0, 0), np.uint64)
         starts = offsets_of(problem.counts)
         entries, places = (
-            (np.empty(0, np.uint32), np.empty((0, 2), np.uint32)) if dense else _index_records(problem, starts)
+            (np.empty(0, np.uint32), np.empty((0, 2), np.uint32)) if dense else index_records(problem, starts)
         )
         groups = np.empty(0, np.int64) if problem.groups is None else problem.groups
         limits = self.columns.shape[1], problem.min_count, problem.longest
@@ -162,43 +158,8 @@ class Driver:
 
         fill(0)
         largest_first = sorted(range(1, len(pieces)), key=lambda number: -pieces[number].items)
-        parallel_map(fill, largest_first) if len(counts) > _ROWS_PER_TASK else list(map(fill, largest_first))
+        parallel_map(fill, largest_first) if len(counts) > _WORTH_THREADS else list(map(fill, largest_first))
         return Found(Ragged(offsets, values), counts)
-
-
-def _field_lists(problem: Problem) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-    """The offsets, codes and ranks of each field that has a frequent item."""
-    ranks = np.where(problem.rank_of < 0, len(problem.items), problem.rank_of).astype(np.uint32)
-    for field, first in problem.transactions.numbered_fields():
-        if (own := ranks[first : first + len(field.values)]).min(initial=len(problem.items)) < len(problem.items):
-            rows = field.as_lists()
-            yield rows.offsets.astype(np.int64, copy=False), rows.values, own
-
-
-def _whole_columns(problem: Problem) -> np.ndarray:
-    if not all(isinstance(field.codes, Ragged) for field in problem.transactions.fields):
-        return problem.bitsets  # NumPy is as quick on plain columns
-    columns = np.zeros((len(problem.items) + 1, words_for(problem.records)), np.uint64)
-    for lists in _field_lists(problem):
-        fill = partial(set_columns, *lists)
-        fill(0, 0, columns)
-        spans = [
-            (row, min(row + _ROWS_PER_TASK, problem.records), columns)
-            for row in range(0, problem.records, _ROWS_PER_TASK)
-        ]
-        parallel_map(lambda span, fill=fill: fill(*span), spans)  # type: ignore[misc]
-    return columns[:-1]
-
-
-def _index_records(problem: Problem, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    places, sizes = np.empty((starts[-1] + 1, 2), np.uint32), np.ones(problem.records, np.uint32)
-    cursors = starts.astype(np.uint32)
-    for lists in _field_lists(problem):
-        list_rows(*lists, cursors, places, sizes)
-    ends = offsets_of(sizes)
-    entries = np.full(ends[-1] + BLOCK_BYTES, len(problem.items), np.uint32)
-    fill_entries(starts, places, np.repeat(ends[:-1].astype(np.uint32), 2).reshape(-1, 2), entries)
-    return entries, places
 
 
 def _check_limits(problem: Problem) -> None:

@@ -9,27 +9,46 @@ from patternmine.runtime.jit import helper, kernel
 
 
 @kernel
+def count_rows(
+    offsets: np.ndarray,
+    codes: np.ndarray,
+    rank_of: np.ndarray,
+    first: int,
+    last: int,
+    counts: np.ndarray,
+    sizes: np.ndarray,
+) -> None:
+    """Add some of one field's records to the counts of its items, and its frequent items to the records' sizes."""
+    spare = len(counts) - 1
+    for row in range(first, last):
+        size = 0
+        for entry in range(offsets[row], offsets[row + 1]):
+            rank = rank_of[np.uint32(codes[np.uint32(entry)])]
+            counts[rank] += 1
+            size += rank != spare
+        sizes[row] += size
+
+
+@kernel
 def list_rows(
     offsets: np.ndarray,
     codes: np.ndarray,
     rank_of: np.ndarray,
+    first: int,
+    last: int,
     cursors: np.ndarray,
     places: np.ndarray,
-    sizes: np.ndarray,
 ) -> None:
-    """Add one field's records to the row lists of its frequent items, and to the sizes of the records.
+    """Add some of one field's records to the row lists of its frequent items.
 
     Infrequent items have the spare last rank, whose cursor never moves. That saves a branch which is hard to predict.
     """
     spare = len(cursors) - 1
-    for row in range(len(offsets) - 1):
-        size = 0
+    for row in range(first, last):
         for entry in range(offsets[row], offsets[row + 1]):
             rank = rank_of[np.uint32(codes[np.uint32(entry)])]
             places[cursors[rank], 0] = row
             cursors[rank] += rank != spare
-            size += rank != spare
-        sizes[row] += size
 
 
 @kernel
@@ -44,14 +63,16 @@ def set_columns(
 
 
 @kernel
-def fill_entries(starts: np.ndarray, places: np.ndarray, cursors: np.ndarray, entries: np.ndarray) -> None:
-    """Write items into their records, most frequent first, which sorts them.
+def fill_entries(
+    starts: np.ndarray, stops: np.ndarray, places: np.ndarray, cursors: np.ndarray, entries: np.ndarray
+) -> None:
+    """Write the items of some records into them, most frequent first, which sorts them.
 
     `cursors` has each record's start and next free place. `places` turns from rows into the item's record's start
     and the item's own place.
     """
     for rank in range(len(starts) - 1):
-        for occurrence in range(starts[rank], starts[rank + 1]):
+        for occurrence in range(starts[rank], stops[rank]):
             row = places[np.uint32(occurrence), 0]
             place = cursors[row, 1]
             cursors[row, 1] = place + 1

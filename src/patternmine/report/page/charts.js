@@ -101,13 +101,16 @@ function drawHistory(figure, listings) {
 function nodeTraces(nodes, table, listing) {
   const groups = [...new Set(nodes.map((node) => node.group))];
   const named = groups.filter(Boolean).sort(new Intl.Collator("en", { numeric: true }).compare);
+  // Numbered groups keep their colour from chart to chart.
+  const numbered = named.every((group) => / [1-9]\d*$/.test(group));
   const found = (node) => listing?.filtered && listing.passes[node.row];
   const few = nodes.filter(found).length <= 40;
   return ["", ...named].filter((group) => groups.includes(group)).map((group) => {
     const members = nodes.filter((node) => node.group === group);
-    const number = named.indexOf(group);
+    const number = numbered && group ? group.split(" ").at(-1) - 1 : named.indexOf(group);
     return {
       type: "scatter", mode: "markers+text", name: shortened(group, 40), showlegend: Boolean(group), hoverinfo: "text", cliponaxis: false,
+      textfont: { shadow: "0 0 2px #fff, 0 0 3px #fff, 0 0 3px #fff" },
       x: members.map((node) => node.x), y: members.map((node) => node.y),
       text: members.map((node) => (node.label_side || (few && found(node)) ? shortened(node.label, 44) : "")),
       textposition: members.map((node) => ({ left: "middle left", right: "middle right" })[node.label_side] ?? "top center"),
@@ -130,7 +133,7 @@ function drawGraph(figure, listings) {
   const links = figure.links.filter((link) => link.row === null || !linkRows || linkRows.passes[link.row]);
   const lines = [0, 1, 2, 3].map((band) => {
     const ends = links.filter((link) => Math.round(link.weight * 3) === band).flatMap((link) => [nodes[link.source], nodes[link.target], {}]);
-    const line = { width: 1 + 1.3 * band, color: "rgba(86,98,111,0.45)" };
+    const line = { width: 1 + 1.3 * band, color: `rgba(86,98,111,${links.length > 800 ? 0.18 : 0.45})` };
     return { type: "scatter", mode: "lines", x: ends.map((node) => node.x ?? null), y: ends.map((node) => node.y ?? null), line, hoverinfo: "skip", showlegend: false };
   });
   // Lines take no clicks in Plotly, so each link has unseen marks along it.

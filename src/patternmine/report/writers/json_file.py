@@ -12,13 +12,13 @@ from patternmine.report.result import Result
 from patternmine.runtime import progress
 
 
-def write(result: Result, path: Path, table: str | None) -> None:
+def write(result: Result, path: Path, table: str | None, extra: dict[str, Any] | None = None) -> None:
     tables = {name: result.table(name) for name in ([table] if table else result.exported_tables())}
     columns = {
         name: {column: heading._asdict() for column, heading in each.headings.items()} for name, each in tables.items()
     }
     with path.open("wb") as file:
-        file.write(msgspec.json.encode(result.header() | {"columns": columns})[:-1] + b',\n"tables":{')
+        file.write(msgspec.json.encode(result.header() | {"columns": columns} | (extra or {}))[:-1] + b',\n"tables":{')
         for number, (name, each) in enumerate(tables.items()):
             file.write(b"," * bool(number) + b"\n" + msgspec.json.encode(name) + b":[\n")
             done = 0

@@ -1,0 +1,1 @@
+"""Co-offender networks. docs/networks.md defines each measure."""

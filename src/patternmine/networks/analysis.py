@@ -1,0 +1,209 @@
+"""`find_network`: from a table to people, links, subgroups and key players."""
+
+import re
+from dataclasses import replace
+from functools import partial
+from typing import Any, Literal, get_args
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from patternmine.data.meaning.spelling import comparison_keys
+from patternmine.data.options import Names, Reading, as_list, reading_from
+from patternmine.data.reader import read, read_unsettled
+from patternmine.mining.thresholds import fraction, optional_whole_number, whole_number
+from patternmine.networks import centrality, cuts, extras, loading, spectral, subgroups
+from patternmine.networks.centrality import Effort
+from patternmine.networks.columns import Asked
+from patternmine.networks.graph import Graph
+from patternmine.networks.network import Network
+from patternmine.networks.ties import LARGEST_INCIDENT, Ties
+from patternmine.numeric.exact import Number
+from patternmine.runtime import progress
+from patternmine.runtime.errors import DataError, UsageError, not_found
+from patternmine.runtime.threads import limited_to
+from patternmine.runtime.words import counted
+
+Strength = Literal["shared", "concept"]
+Method = Literal["louvain", "hierarchy"]
+
+
+def find_network(
+    data: Any = None,
+    *,
+    incident: str | None = None,
+    person: Names | None = None,
+    role: str | None = None,
+    link_roles: Names | None = None,
+    source: str | None = None,
+    target: str | None = None,
+    offence: str | None = None,
+    people: Any = None,
+    since: str | None = None,
+    until: str | None = None,
+    max_incident: int = LARGEST_INCIDENT,
+    strength: Strength = "shared",
+    weighted: bool = False,
+    subgroups_by: Method = "louvain",
+    cut: Number | None = None,
+    block_threshold: Number | None = None,
+    key_players: int = 5,
+    crew_count: int = 2,
+    around: str | None = None,
+    hops: int = 2,
+    chain: Names | None = None,
+    stability: int | None = None,
+    exact: bool = False,
+    sources: int | None = None,
+    jobs: int | None = None,
+    **reading: Any,
+) -> Network:
+    """The co-offender network of a person-by-incident table, an edge list or a networkx graph."""
+    for what, value, kind in (("--strength", strength, Strength), ("--subgroups-by", subgroups_by, Method)):
+        if value not in get_args(kind):
+            raise not_found(what, str(value), get_args(kind))
+    count, hops = whole_number("--key-players", key_players, 0), whole_number("--hops", hops)
+    resamples, crew_count = optional_whole_number("--stability", stability), whole_number("--crew-count", crew_count, 2)
+    options = reading_from(**reading)
+    effort = Effort(exact, optional_whole_number("--sources", sources), whole_number("--seed", options.seed, 0))
+    group = partial(subgroups.louvain, seed=effort.seed)
+    if subgroups_by == "hierarchy" or cut is not None:
+        group = partial(subgroups.complete_link, cut=float(fraction("--cut", cut or 0, None)))
+    with limited_to(jobs):
+        ties = _load(data, options, Asked(incident, person, role, source, target, offence), link_roles, since, until)
+        ties = replace(ties, largest_incident=whole_number("--max-incident", max_incident, 2))
+        ties = ties if people is None else loading.with_attributes(ties, read(people))
+        if strength == "concept" and ties.weights is not None:
+            raise UsageError("--strength concept needs incidents, and a weighted edge list has none.")
+        ends = [_find_person(name, ties) for name in _two_people(chain)] if chain else None
+        centre = None if around is None else _find_person(around, ties)
+        graph = ties.graph(strength)
+        measures, caveats = _measures(ties, graph, weighted, effort)
+        progress.report("Finding subgroups")
+        groups = subgroups.numbered_by_size(group(graph))
+        measures |= {"subgroup": groups + 1, "component": subgroups.numbered_by_size(graph.components) + 1}
+        if resamples:
+            measures |= extras.stability(ties, strength, weighted, group, resamples, effort)
+        players, states = cuts.key_players(graph, count, measures["betweenness"])
+    density = 2 * len(graph.sources) / max(1, graph.size * (graph.size - 1))
+    notes = list(ties.origin.notes)
+    if crowded := np.count_nonzero(ties.members.lengths > ties.largest_incident):
+        notes.append(
+            f"{counted(crowded, 'incident')} with over {ties.largest_incident:,} people made no links; their "
+            "people stay in. --max-incident changes this."
+        )
+    parameters = {
+        "strength": strength,
+        "weighted": weighted,
+        "subgroups_by": "louvain" if group.func is subgroups.louvain else "hierarchy",
+        "cut": cut,
+        "link_roles": link_roles,
+        "around": around,
+        "chain": chain,
+        "stability": resamples,
+        "seed": effort.seed,
+    }
+    return Network(
+        ties=ties,
+        graph=graph,
+        strength=strength,
+        measures=measures,
+        groups=groups,
+        key_players=players,
+        fragments=[(state.connected_pairs, int(state.component_size.max())) for state in states],
+        block_threshold=density if block_threshold is None else float(fraction("--block-threshold", block_threshold)),
+        crew_count=crew_count,
+        shown=np.ones(graph.size, bool) if centre is None else extras.within_hops(graph, centre, hops),
+        focus=None if centre is None else (centre, hops),
+        chain=None if ends is None else (ends[0], ends[1]),
+        names=ties.people,
+        tiebreak=np.arange(graph.size),
+        caveats=[
+            *caveats,
+            "Centrality reflects the records, not guilt: people who are watched more appear more central.",
+        ],
+        notes=notes,
+        provenance=ties.origin.provenance()
+        | {"parameters": {name: value for name, value in parameters.items() if value is not None}},
+        input_paths=ties.origin.paths,
+    ).described()
+
+
+def _load(
+    data: Any, reading: Reading, asked: Asked, link_roles: Names | None, since: str | None, until: str | None
+) -> Ties:
+    if hasattr(data, "adjacency") and hasattr(data, "is_directed"):
+        if since or until or reading.given().keys() - {"seed"}:
+            raise UsageError("A networkx graph has no rows, so reading options and dates cannot apply to it.")
+        return loading.ties_from_networkx(data)
+    records = loading.read_table(data, reading)
+    limits = [(sign, str(day)) for sign, day in ((">=", since), ("<=", until)) if day]
+    if limits:
+        if "time" not in records.roles:
+            raise DataError("--since and --until need a date, and none was found. Name its column with --time.")
+        if not all(re.fullmatch(r"\d{4}(-\d\d){0,2}", day) for _, day in limits):
+            raise UsageError("--since and --until take a date such as 2024-03-31, a month or a year.")
+        window = " and ".join(f"`{records.roles['time']}` {sign} {day}" for sign, day in limits)
+        records = read_unsettled(records, Reading(where=window))
+    if not len(records):
+        raise DataError("No row is left after --where, --since and --until.")
+    return loading.ties_from(records, asked, link_roles)
+
+
+def _two_people(chain: Names) -> list[str]:
+    names = [str(name) for name in as_list(chain)]
+    names = names[0].split(",") if len(names) == 1 else names
+    if len(names) != 2:
+        raise UsageError("--chain takes two people, as in --chain A,B or --chain A --chain B.")
+    return names
+
+
+def _find_person(name: object, ties: Ties) -> int:
+    text = pa.array([str(name)])
+    for people, wanted in ((ties.people, text), (comparison_keys(ties.people), comparison_keys(text))):
+        if (number := pc.index(people, wanted[0]).as_py()) >= 0:
+            return number
+    raise not_found("person in the network called", str(name), ties.people[:50_000].to_pylist())
+
+
+def _measures(ties: Ties, graph: Graph, weighted: bool, effort: Effort) -> tuple[dict[str, np.ndarray], list[str]]:
+    between, near = (
+        centrality.weighted_measures(graph, effort)
+        if weighted
+        else (centrality.betweenness(graph, effort), centrality.closeness(graph, effort))
+    )
+    progress.report("Eigenvector and PageRank")
+    counted_graph = graph if weighted else graph.unweighted()
+    measures = {
+        "betweenness": between.values,
+        "betweenness_error": between.errors,
+        "closeness": near.values,
+        "closeness_error": near.errors,
+    }
+    measures |= {
+        "eigenvector": spectral.eigenvector(counted_graph),
+        "pagerank": spectral.pagerank(counted_graph),
+        "strength": graph.matrix.sum(axis=1),
+    }
+    caveats = [
+        f"{name.capitalize()} is sampled, from {estimate.sources:,} people in each large part. For the 100 "
+        "highest, its standard error is "
+        f"about {_relative_error(estimate):.0%}; the table has each person's. --exact searches from everyone."
+        for name, estimate in (("betweenness", between), ("closeness", near))
+        if estimate.sources
+    ]
+    rounded = {name: _rounded(values) for name, values in measures.items() if values is not None}
+    return {"incidents": ties.incident_counts, "degree": graph.degrees, **rounded}, caveats
+
+
+def _relative_error(estimate: centrality.Estimate) -> float:
+    assert estimate.errors is not None
+    highest = np.argsort(-estimate.values)[:100]
+    return max(0.01, float(estimate.errors[highest].sum() / (estimate.values[highest].sum() or 1)))
+
+
+def _rounded(values: np.ndarray) -> np.ndarray:
+    """To 12 figures, so that people in equal positions tie, whatever order their sums were made in."""
+    scale = 10 ** (11 - np.floor(np.log10(np.maximum(values, 1e-200))))
+    return np.round(values * scale) / scale

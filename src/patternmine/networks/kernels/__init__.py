@@ -1,0 +1,1 @@
+"""Compiled graph searches. Importing any module here loads Numba, so callers import them late."""
