@@ -47,8 +47,10 @@ def _command(name: str) -> Callable[..., None]:
     return run
 
 
+_logs = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Parse and mine logs.")
+app.add_typer(_logs, name="logs")
 for _name, _described in COMMANDS.items():
-    app.command(_name, help=_described.summary)(_command(_name))
+    (_logs if " " in _name else app).command(_name.split()[-1], help=_described.summary)(_command(_name))
 
 
 def _show_version(asked: bool) -> None:

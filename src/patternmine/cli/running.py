@@ -21,6 +21,8 @@ from patternmine.runtime.threads import limited_to
 from patternmine.runtime.words import counted
 
 DEFAULT_STORE = "transactions.parquet"
+DEFAULT_SIGNATURES = "signatures.json"
+_OF_PEOPLE = ("network", "sequences")
 
 
 class _WithoutPandas:
@@ -42,6 +44,8 @@ def run_command(command: str, inputs: list[str], given: dict[str, Any]) -> None:
             _sample(inputs, settings, quiet)
         elif command == "encode":
             _encode(inputs, settings, quiet)
+        elif settings.pop("follow", False):
+            _follow(inputs, settings)
         else:
             _analyse(command, inputs, settings, quiet)
 
@@ -74,6 +78,24 @@ def _encode(inputs: list[str], settings: dict[str, Any], quiet: bool) -> None:
                 say(f"Wrote {path}.")
 
 
+def _follow(inputs: list[str], settings: dict[str, Any]) -> None:
+    from patternmine.report.writers import csv_file
+
+    if len(inputs) > 1 or settings.keys() & {"output", "table", "top", "jobs"}:
+        raise UsageError("--follow reads one stream and prints CSV, so it cannot go with -o, --table, --top or --jobs.")
+    for number, matches in enumerate(patternmine.match_stream(settings.pop("signatures", None), *inputs, **settings)):
+        text = io.BytesIO()
+        csv_file.write_stream(matches, text, header=not number)
+        _print(text.getvalue())
+
+
+def _print(text: bytes) -> None:
+    """CSV keeps users' text exactly, so on a terminal it is made printable."""
+    shown = "\n".join(map(printable, text.decode().split("\n"))).encode() if sys.stdout.isatty() else text
+    sys.stdout.buffer.write(shown)
+    sys.stdout.flush()
+
+
 def _analyse(command: str, inputs: list[str], settings: dict[str, Any], quiet: bool) -> None:
     analyse, result_type = (
         getattr(patternmine, name) for name in (COMMANDS[command].function, COMMANDS[command].result)
@@ -93,6 +115,15 @@ def _analyse(command: str, inputs: list[str], settings: dict[str, Any], quiet: b
         if len(inputs) != 1:
             raise UsageError("Name one case file, as in: patternmine report weekly.toml")
         outputs = outputs or [Path(inputs[0]).with_suffix(".html").name]
+    if command.startswith("logs") and not inputs:
+        raise UsageError("Name a log file, several, a folder of them, or - for standard input.")
+    if command == "logs learn" and not outputs:
+        outputs = [settings.get("update", DEFAULT_SIGNATURES)]
+        if "update" not in settings and os.path.exists(DEFAULT_SIGNATURES):
+            raise UsageError(
+                f"{DEFAULT_SIGNATURES} exists. Add to it with --update {DEFAULT_SIGNATURES}, or choose another -o."
+            )
+    store = settings.pop("store", None)
     outlines = read_boundaries(boundaries) if boundaries else []
     for path in outputs:
         if path != "-":
@@ -100,6 +131,8 @@ def _analyse(command: str, inputs: list[str], settings: dict[str, Any], quiet: b
             result_type.writer_for(path)
     result = analyse(inputs[0] if command == "report" else inputs or _default_source(command, settings), **settings)
     result = replace(result.without_ids() if no_ids else result, boundaries=outlines)
+    if store:
+        result.transactions.save(store)
     if evidence:
         result, table = replace(result, evidence_for=evidence), table or "evidence"
         outputs = outputs or ["-"]
@@ -109,14 +142,14 @@ def _analyse(command: str, inputs: list[str], settings: dict[str, Any], quiet: b
 def _default_source(command: str, settings: dict[str, Any]) -> Any:
     if "config" in settings and "input" in load_config(settings["config"]):
         return None
-    stored = os.path.exists(DEFAULT_STORE) and command != "network"
+    stored = os.path.exists(DEFAULT_STORE) and command not in _OF_PEOPLE
     # Said even when quiet: nobody should take findings about the sample for their own.
     say(f"No input was given, so this uses {f'./{DEFAULT_STORE}' if stored else 'the built-in synthetic sample'}.")
     return (
         DEFAULT_STORE
         if stored
         else patternmine.sample_arrests()
-        if command == "network"
+        if command in _OF_PEOPLE
         else patternmine.sample_incidents()
     )
 
@@ -144,7 +177,7 @@ def _publish(result: Result, outputs: list[str], table: str | None, top: int, qu
         if "-" in outputs and sys.stdout.isatty():
             text = io.BytesIO()
             csv_file.write_stream(result.table(table), text)
-            print("\n".join(map(printable, text.getvalue().decode().split("\n"))), end="")
+            _print(text.getvalue())
         elif "-" in outputs:
             csv_file.write_stream(result.table(table), sys.stdout.buffer)
         elif show:

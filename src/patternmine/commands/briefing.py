@@ -4,15 +4,15 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib import import_module
-from pathlib import Path
 from typing import Any
 
 from patternmine.commands import flags
 from patternmine.commands.catalogue import COMMANDS
-from patternmine.commands.settings import as_arguments, checked
+from patternmine.commands.settings import as_arguments, beside, checked
 from patternmine.data.encoder import as_stored
 from patternmine.data.options import COMMAND_SECTIONS, load_config, reading_from
 from patternmine.data.reader import read_unsettled
+from patternmine.logs.recognition import is_log
 from patternmine.report.result import Result
 from patternmine.report.tables import Heading, Line, Section, Table
 from patternmine.runtime.errors import UsageError, not_found
@@ -20,7 +20,7 @@ from patternmine.runtime.files import PathLike
 from patternmine.runtime.threads import limited_to
 
 _HEADINGS = {"analysis": Heading("text", "A part of the briefing."), "finding": Heading("text", "What it found.")}
-_NOT_FOR_ONE_PART = {*flags.VIEW, *flags.OUTPUT, "evidence", "config", "quiet"}
+_NOT_FOR_ONE_PART = {*flags.VIEW, *flags.OUTPUT, *flags.PAGE, "store", "follow", "evidence", "config", "quiet"}
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -68,19 +68,18 @@ def make_report(case: PathLike, *, jobs: int | None = None) -> Briefing:
         planned += [{"command": key} | value] if key in COMMAND_SECTIONS else value if key == "analysis" else []
     if not planned:
         raise UsageError(f"{case} names no analysis. Add a section such as [rules] or [trends]; it may be empty.")
-    steps = [_step(entry) for entry in planned]
+    steps = [_step(beside(case, entry)) for entry in planned]
     api, members, shared = import_module("patternmine"), dict[str, Result](), None
     with limited_to(jobs):
         for command, title, arguments in steps:
             analyse = getattr(api, COMMANDS[command].function)
-            if "people" in arguments:
-                arguments["people"] = Path(case).parent / arguments["people"]
-            if arguments.keys() & {*flags.READING, "input", "seed"} or command == "network":
-                if "input" in arguments:
-                    arguments["input"] = [str(Path(case).parent / name) for name in arguments["input"]]
+            source = arguments.pop("input", None)
+            if command.startswith("logs") or is_log(source or settings.get("input")):
+                part = analyse(source or settings.get("input"), **arguments)
+            elif source or arguments.keys() & {*flags.READING, "seed"} or command == "network":
                 if "where" in arguments and "where" in settings:
                     arguments["where"] += checked({"where": settings["where"]}, command, flags.READING)["where"]
-                part = analyse(config=case, **arguments)
+                part = analyse(source, config=case, **arguments)
             else:
                 shared = _read_once(case) if shared is None else shared
                 part = analyse(shared, **arguments)
@@ -107,7 +106,8 @@ def _read_once(case: PathLike) -> Any:
 def _step(entry: dict[str, Any]) -> tuple[str, str, dict[str, Any]]:
     settings = {key.replace("-", "_"): value for key, value in entry.items()}
     command, title = str(settings.pop("command", "")), str(settings.pop("title", ""))
-    if command not in COMMAND_SECTIONS:
+    command = command.replace("_", " ")
+    if command.replace(" ", "_") not in COMMAND_SECTIONS:
         raise not_found("command for an analysis called", command, COMMAND_SECTIONS)
     declared = COMMANDS[command].flags | {"input": flags.INPUT}
     arguments = as_arguments(checked(settings, command, declared))

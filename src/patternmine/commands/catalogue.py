@@ -18,23 +18,33 @@ class Command(NamedTuple):
         return {key: flag for group in self.groups for key, flag in group.items()}
 
 
-_COMMON = (flags.VIEW, flags.OUTPUT, flags.READING, flags.GENERAL)
+_COMMON = (flags.VIEW, flags.OUTPUT, flags.PAGE, flags.READING, flags.GENERAL)
+_OR_LOG = (flags.SESSIONS, flags.LOG)
+_FOR_LOGS = (
+    flags.LOG,
+    flags.LOG_TEXT,
+    flags.VIEW,
+    flags.OUTPUT,
+    {name: flags.GENERAL[name] for name in ("config", "jobs", "quiet")},
+)
 
 COMMANDS = {
     "profile": Command(
         "Show what was understood of each column. -o job.toml writes a config to edit.", _COMMON, "profile", "Profile"
     ),
-    "encode": Command("Turn records into a Parquet transaction store.", (flags.STORE, flags.READING, flags.GENERAL)),
+    "encode": Command(
+        "Turn records into a Parquet transaction store.", (flags.STORE, flags.READING, flags.GENERAL, *_OR_LOG)
+    ),
     "itemsets": Command(
         "Find the items that often occur together.",
-        (flags.SUPPORT, flags.SEARCH, flags.ITEMSETS, *_COMMON),
+        (flags.SUPPORT, flags.SEARCH, flags.ITEMSETS, *_COMMON, *_OR_LOG),
         "mine_itemsets",
         "Itemsets",
     ),
     "rules": Command(
         "Find association rules, screened unless --all.\n\nWith no input: ./transactions.parquet, or else the "
         "built-in sample.",
-        (flags.SUPPORT, flags.RULES, flags.PATTERNS, flags.SEARCH, *_COMMON),
+        (flags.SUPPORT, flags.RULES, flags.PATTERNS, flags.SEARCH, *_COMMON, *_OR_LOG),
         "mine_rules",
         "Rules",
     ),
@@ -50,9 +60,37 @@ COMMANDS = {
     "network": Command(
         "Link co-offenders, and find subgroups and key players.", (flags.NETWORK, *_COMMON), "find_network", "Network"
     ),
+    "sequences": Command(
+        "Find what follows what, in a log's sessions or in people's careers.",
+        (flags.SEQUENCES, *_COMMON, *_OR_LOG),
+        "mine_sequences",
+        "SequencePatterns",
+    ),
+    "logs parse": Command("Turn every line into an event with a template.", _FOR_LOGS, "parse_logs", "Events"),
+    "logs mine": Command(
+        "Group events into sessions, and show the rare ones first.",
+        (flags.SESSIONS, flags.REVIEW, *_FOR_LOGS),
+        "mine_logs",
+        "LogReview",
+    ),
+    "logs learn": Command(
+        "Mine signatures from bad events.\n\nWith no -o, they go to signatures.json, or to the --update store.",
+        (flags.LEARN, *_FOR_LOGS),
+        "learn_signatures",
+        "Signatures",
+    ),
+    "logs match": Command(
+        "Find the events that match a signature.", (flags.MATCH, *_FOR_LOGS), "match_signatures", "Matches"
+    ),
+    "logs beacons": Command(
+        "Rank connections by how much they look like command and control.",
+        (flags.BEACONS, *_FOR_LOGS),
+        "find_beacons",
+        "Beacons",
+    ),
     "report": Command(
         "Run the analyses of a TOML case file into one briefing.\n\nWith no -o, CASE.toml gives CASE.html.",
-        (flags.VIEW, flags.OUTPUT, {name: flags.GENERAL[name] for name in ("jobs", "quiet")}),
+        (flags.VIEW, flags.OUTPUT, flags.PAGE, {name: flags.GENERAL[name] for name in ("jobs", "quiet")}),
         "make_report",
         "Briefing",
     ),

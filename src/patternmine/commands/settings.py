@@ -7,6 +7,7 @@ from typing import Any
 from patternmine.commands.flags import INPUT, Flag, Many
 from patternmine.data.options import as_list, load_config
 from patternmine.runtime.errors import UsageError, not_found
+from patternmine.runtime.files import PathLike
 
 _PAIRS = {"kinds": "--kind beat=category", "bins": "--bins age=18,25,65", "split": "--split 'methods=;'"}
 _PAIRS |= {"rename": "--rename OLD=NEW", "hierarchy": "--hierarchy beat=district"}
@@ -16,13 +17,26 @@ _SHORT_KEYS = {"min_sup": "min_support", "min_conf": "min_confidence", "measure"
 
 def settings_for(command: str, given: dict[str, Any], declared: Mapping[str, Flag]) -> dict[str, Any]:
     """Flags override the config's section for this command. Reading takes the rest of the config itself."""
-    section = load_config(given["config"]).get(command, {}) if "config" in given else {}
+    config = load_config(given["config"]) if "config" in given else {}
+    section = config.get(command.replace(" ", "_"), {})
     section.pop("title", None)  # for a report
-    for key in section.keys() & {"input", "people"}:
-        paths = [str(Path(given["config"]).parent / str(name)) for name in as_list(section[key])]
-        section[key] = paths if key == "input" else paths[0]
+    section = beside(given.get("config", ""), section)
+    if command.startswith("logs") and given.pop("config", None) and "input" in config:
+        section.setdefault("input", config["input"])
     flags = {key: _pairs(key, value) if key in _PAIRS else value for key, value in given.items()}
     return as_arguments(checked(section, command, {**declared, "input": INPUT}) | flags)
+
+
+def beside(config: PathLike, section: dict[str, Any]) -> dict[str, Any]:
+    """With the files that it names made relative to the config's own folder."""
+    moved = dict(section)
+    for key in section.keys() & {"input", "benign", "people", "signatures", "update"}:
+        paths = [
+            str(Path(config).parent / str(name))
+            for name in (section[key] if isinstance(section[key], list) else [section[key]])
+        ]
+        moved[key] = paths if key in ("input", "benign") else paths[0]
+    return moved
 
 
 def checked(section: dict[str, Any], command: str, declared: Mapping[str, Flag]) -> dict[str, Any]:

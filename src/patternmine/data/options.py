@@ -14,7 +14,20 @@ from patternmine.runtime.files import PathLike
 Names = str | list[str]
 Kind = Literal["id", "category", "number", "date", "time", "multi", "text", "address", "person", "coordinate"]
 
-COMMAND_SECTIONS = ("profile", "itemsets", "rules", "trends", "outliers", "network")
+COMMAND_SECTIONS = (
+    "profile",
+    "itemsets",
+    "rules",
+    "trends",
+    "outliers",
+    "network",
+    "sequences",
+    "logs_parse",
+    "logs_mine",
+    "logs_learn",
+    "logs_match",
+    "logs_beacons",
+)
 _RECIPES = Path(__file__).parent / "recipes"
 
 

@@ -9,12 +9,14 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from patternmine.data.sample_arrests import arrests_in
+from patternmine.data.sample_logs import auth_log, conn_log
 from patternmine.runtime.errors import OutputError, UsageError
 from patternmine.runtime.files import PathLike, atomic_write
 
 DEFAULT_SIZE = 5000
 MAX_SIZE = 20_000_000
 SPREE_CASES = 24
+_MOST_LOG_LINES = 1_000_000
 
 _FIRST_DAY, _DAYS = np.datetime64("2025-01-01"), 365
 _PREMISES = ["residence", "street", "shop", "car park", "bar", "park", "station", "office", "pharmacy"]
@@ -124,6 +126,8 @@ def write_sample(folder: PathLike, size: int = DEFAULT_SIZE, seed: int = 0) -> P
     files = {
         Path(folder, "incidents.csv"): _as_csv(incidents),
         Path(folder, "arrests.csv"): _as_csv(arrests_in(incidents, seed)),
+        Path(folder, "auth.log"): auth_log(min(size * 3 // 10, _MOST_LOG_LINES), seed),
+        Path(folder, "conn.log"): conn_log(min(size * 3 // 10, _MOST_LOG_LINES), seed),
     }
     try:
         Path(folder).mkdir(parents=True, exist_ok=True)

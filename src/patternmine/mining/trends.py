@@ -100,6 +100,7 @@ class Trends(Result):
                 periods=history["period"][:periods],
                 observed=history["observed"][at * periods : (at + 1) * periods],
                 expected=history["expected"][at * periods : (at + 1) * periods],
+                marked=[periods - 1],
                 row=at,
             )
             for at, row in enumerate(self.alerts.head(_CHARTED_ALERTS).data.to_pylist())

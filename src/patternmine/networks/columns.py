@@ -23,7 +23,7 @@ _ANYONE = (
     r"\b(persons?|people|names?|individuals?|subjects?|members?|participants?|actors?|officers?|nominals?|party)\b|"
     r"^pid$"
 )
-_ROLE = r"\b(role|rol|involvement)\b|\b(person|party|subject|participant) (type|status|category)$"
+ROLE = r"\b(role|rol|involvement)\b|\b(person|party|subject|participant) (type|status|category)$"
 _OFFENCE = r"\b(offen[cs]e|crime|charge|delito|primary type)s?\b"
 _ENDS = [
     (r"^(source|src|from|caller|sender|ego)\b", r"^(target|dst|dest\w*|to|callee|receiver|recipient|alter)\b"),
@@ -57,6 +57,12 @@ def _named(pattern: str, names: Iterable[str]) -> list[str]:
     return [name for name in names if re.search(pattern, words(name))]
 
 
+def offence_columns(records: Records, names: list[str]) -> list[str]:
+    """Those in words before those in codes."""
+    named = [name for name in _named(_OFFENCE, names) if records[name].kind in ("category", "multi")]
+    return sorted(named, key=lambda name: bool(re.search(r"\b(code|cd|id)$", words(name))))
+
+
 def find_layout(records: Records, asked: Asked) -> Layout:
     names = records.columns
 
@@ -70,10 +76,7 @@ def find_layout(records: Records, asked: Asked) -> Layout:
         [name for name in names if hints(name, "incident") or words(name) in ("event", "crime id", "report")],
     )
     people = find_columns(asked.person or records.reading.person, records.table)
-    worded = [
-        name for name in _named(_OFFENCE, names) if records[name].kind in ("category", "multi") and name != incident
-    ]
-    offence = chosen(asked.offence, sorted(worded, key=lambda name: bool(re.search(r"\b(code|cd|id)$", words(name)))))
+    offence = chosen(asked.offence, offence_columns(records, [name for name in names if name != incident]))
     ends = [find_column(name, records.table) for name in (asked.source, asked.target) if name]
     if not ends and not people and not asked.incident:
         ends = _ends(records, strictly_named=incident is not None)
@@ -90,7 +93,7 @@ def find_layout(records: Records, asked: Asked) -> Layout:
             None, _named(r"^(weight|strength|count|n|value|calls|frequency|freq)$", others) + numbered
         )
         return Layout(ends, incident, None, offence, weight, edge_list=True)
-    role = chosen(asked.role, _named(_ROLE, names))
+    role = chosen(asked.role, _named(ROLE, names))
     people = people or _people(records, [name for name in names if name not in (incident, role, offence)])
     if incident is None:
         spare = [

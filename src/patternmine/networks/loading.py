@@ -66,7 +66,7 @@ def ties_from(records: Records, asked: Asked, link_roles: Names | None) -> Ties:
     layout, notes = find_layout(records, asked), list[str]()
     rows, people = _people_by_row(records, layout, notes)
     if layout.role:
-        offending = _linked_roles(records[layout.role], link_roles, notes)[rows]
+        offending = linked_roles(records[layout.role], link_roles, notes)[rows]
         rows, people = rows[offending], people.take(np.flatnonzero(offending))
     people = _sorted(people.without(people.counts == 0))
     if not len(people.values):
@@ -132,8 +132,11 @@ def _separator(column: Column, layout: Layout) -> str:
         return marks[0] if marks else column.separator
     two_names = mask_of(pc.match_substring_regex(column.cells.values, r"^[^,\d]+,[^,\d]+$"))
     plural = words(column.name).endswith(("s", "people", "involved"))
-    if not two_names.any() or (
-        plural and pc.any(pc.match_substring_regex(column.cells.values, r",.*,|\w \w+,")).as_py()
+    only_ids = not pc.any(pc.match_substring_regex(column.cells.values, r"(^|,)[^,\d]*(,|$)|\w \w")).as_py()
+    if (
+        only_ids
+        or (not two_names.any() and (plural or column.separator == ","))
+        or (plural and pc.any(pc.match_substring_regex(column.cells.values, r",.*,|\w \w+,")).as_py())
     ):
         return ","
     if plural:
@@ -144,11 +147,16 @@ def _separator(column: Column, layout: Layout) -> str:
     return ""
 
 
+def nobodies(people: Cells) -> np.ndarray:
+    """The values that stand in for an unknown person."""
+    return mask_of(pc.match_substring_regex(people.values, _NOBODY)) | placeholders(people, digits_only=True)
+
+
 def _people_by_row(records: Records, layout: Layout, notes: list[str]) -> tuple[np.ndarray, Cells]:
     parts = [_parts(records[name], _separator(records[name], layout)) for name in layout.people]
     rows, people = np.concatenate([rows for rows, _ in parts]), Cells.stack([cells for _, cells in parts])
     people = people if records.reading.exact_values else spelling.one_spelling(people)[0]
-    nobody = mask_of(pc.match_substring_regex(people.values, _NOBODY)) | placeholders(people, digits_only=True)
+    nobody = nobodies(people)
     if nobody.any():
         examples = listed((f"'{text}'" for text in people.values.filter(nobody).to_pylist()), 3)
         notes.append(
@@ -161,7 +169,7 @@ def _people_by_row(records: Records, layout: Layout, notes: list[str]) -> tuple[
     return rows[kept], people.take(kept)
 
 
-def _linked_roles(column: Column, link_roles: Names | None, notes: list[str]) -> np.ndarray:
+def linked_roles(column: Column, link_roles: Names | None, notes: list[str]) -> np.ndarray:
     roles, asked = (
         column.cells.values.to_pylist(),
         {words(part) for name in as_list(link_roles) for part in name.split(",")},
@@ -187,7 +195,7 @@ def _linked_roles(column: Column, link_roles: Names | None, notes: list[str]) ->
     left += [f"no role ({blank:,})" for blank in [len(column.cells) - column.cells.known] if blank]
     if left:
         notes.append(
-            f"Only {listed(sorted(np.array(roles)[linked]))} rows are linked. Left out: {listed(left)}. "
+            f"Only {listed(sorted(np.array(roles)[linked]))} rows are used. Left out: {listed(left)}. "
             "--link-roles changes this."
         )
     return column.cells.per_row(linked, False)

@@ -28,6 +28,8 @@ def show(value: Any, kind: "Kind") -> str:
         return "\n".join(map(printable, value))
     if isinstance(value, str):
         return printable(value)
+    if kind == "time":
+        return f"{value:%Y-%m-%d %H:%M:%S}"
     if math.isinf(value):
         return "inf" if value > 0 else "-inf"
     if kind == "count":

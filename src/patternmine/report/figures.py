@@ -26,12 +26,13 @@ class Bars(Figure):
 
 @dataclass(frozen=True, kw_only=True)
 class History(Figure):
-    """Counts by period against what was expected. The last period is the one in question."""
+    """Counts by period, perhaps against what was expected. `marked` has the positions of the periods in question."""
 
     periods: Sequence[str]
     observed: Sequence[int]
-    expected: Sequence[float]
-    row: int
+    expected: Sequence[float] = ()
+    marked: Sequence[int] = ()
+    row: int | None = None
 
 
 @dataclass(frozen=True)
@@ -113,6 +114,7 @@ class Listing:
     case_counts: Sequence[int] = ()
     descriptions: Sequence[str] = field(default_factory=list)
     """Each row in a phrase, for a mark's tooltip."""
+    case_name: str = "cases"
 
 
 LISTED_ROWS = 2000

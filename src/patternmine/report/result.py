@@ -77,6 +77,10 @@ class Result:
     def view(self, top: int) -> list[Section]:
         return [Section(table=self.table().head(top))]
 
+    def viewed_total(self) -> int:
+        """How many things `view` has to choose from."""
+        return len(self)
+
     def figures(self) -> list[Figure]:
         return []
 

@@ -1,13 +1,13 @@
 """Tables and views as plain data. Analyses fill them, and writers know nothing else."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-Kind = Literal["text", "id", "ids", "items", "count", "share", "number", "p_value"]
+Kind = Literal["text", "id", "ids", "items", "count", "share", "number", "p_value", "time"]
 
 ITEM_JOINER = " | "
 """Between the items of a list, in formats whose cells cannot hold one."""
@@ -67,6 +67,32 @@ class Table:
         )
         for start in range(0, max(1, len(self)), rows):
             yield self.data.slice(start, rows).cast(schema)
+
+
+class StreamedTable(Table):
+    """A table too long to hold, read in pieces each time it is needed."""
+
+    def __init__(self, pieces: Callable[[], Iterator[pa.Table]], rows: int, headings: Mapping[str, Heading]) -> None:
+        self.__dict__.update(_pieces=pieces, _rows=rows, headings=headings)
+
+    def __getattr__(self, name: str) -> pa.Table:
+        if name != "data":
+            raise AttributeError(name)
+        return pa.concat_tables(self.__dict__["_pieces"]())
+
+    def __len__(self) -> int:
+        return self.__dict__["_rows"]
+
+    def head(self, rows: int) -> Table:
+        pieces: list[pa.Table] = []
+        for piece in self.__dict__["_pieces"]():
+            pieces.append(piece)
+            if sum(map(len, pieces)) >= rows:
+                break
+        return Table(pa.concat_tables(pieces).slice(0, rows), self.headings)
+
+    def batches(self, rows: int = 65536) -> Iterator[pa.Table]:
+        return (batch for piece in self.__dict__["_pieces"]() for batch in Table(piece, self.headings).batches(rows))
 
 
 def _plain(kind: pa.DataType) -> pa.DataType:

@@ -33,7 +33,7 @@ def read_delimited(name: str, data: bytes, reading: Reading) -> Sheet:
     csv.field_size_limit(max(csv.field_size_limit(), layout.MAX_CELL_BYTES + 1))
     declared = re.match(rb'"?sep=([ -~\t])"?\n', data)  # Excel's own hint
     data = b"\n" + data[declared.end() :] if declared else data
-    separator = separator_from(reading.separator) or (declared[1].decode() if declared else _find_separator(data))
+    separator = separator_from(reading.separator) or (declared[1].decode() if declared else find_separator(data))
     probe = list(itertools.islice(_rows(name, data, separator), layout.PROBE_ROWS + (reading.header_row or 0)))
     start, has_header = layout.find_header([row for _, row in probe], reading.header_row)
     if start >= len(probe):
@@ -58,7 +58,7 @@ def _breaks_before(columns: list[Cells], row: int) -> int:
     )
 
 
-def _find_separator(data: bytes) -> str:
+def find_separator(data: bytes) -> str:
     """The separator under which most lines have the same number of cells, the more the better."""
     lines = [line.decode() for line in itertools.islice(io.BytesIO(data), layout.PROBE_ROWS) if line.strip()]
 

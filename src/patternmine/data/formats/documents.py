@@ -20,7 +20,7 @@ def read_json(name: str, data: bytes, wanted: list[str]) -> Sheet:
         for number, record in enumerate(records, 1):
             if not isinstance(record, dict):
                 raise DataError(f"{name}: record {number:,} is not an object with named fields.")
-        flat = [_flatten(record) for record in records]
+        flat = [flattened(record) for record in records]
     except json.JSONDecodeError as error:
         raise DataError(f"{name}, line {error.lineno:,}, is not valid JSON: {error.msg}.") from error
     except RecursionError as error:
@@ -66,7 +66,7 @@ def _records(name: str, document: Any, wanted: list[str]) -> list[Any]:
     return [document]
 
 
-def _flatten(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+def flattened(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     if record.get("type") == "Feature" or ("attributes" in record and "geometry" in record):
         geometry = record.get("geometry") or {}
         point = geometry.get("coordinates") if geometry.get("type") == "Point" else None
@@ -75,7 +75,7 @@ def _flatten(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     flat: dict[str, Any] = {}
     for key, value in record.items():
         if isinstance(value, dict):
-            flat |= _flatten(value, f"{prefix}{key}.")
+            flat |= flattened(value, f"{prefix}{key}.")
         else:
             flat[prefix + key] = value
     return flat

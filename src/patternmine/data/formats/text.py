@@ -8,12 +8,16 @@ from patternmine.runtime.errors import DataError, UsageError
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 
 
-def as_utf8(blob: Blob, encoding: str | None) -> bytes:
-    """The text with no byte-order mark, and with every line end as a line feed."""
+def encoding_of(data: bytes) -> str | None:
     import chardet
 
+    return chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
+
+
+def as_utf8(blob: Blob, encoding: str | None) -> bytes:
+    """The text with no byte-order mark, and with every line end as a line feed."""
     data = blob.data
-    name = encoding or chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
+    name = encoding or encoding_of(data)
     if name is None:
         raise DataError(
             f"{blob.name} is not text, a spreadsheet, Parquet or SQLite. If it is text, give its --encoding."

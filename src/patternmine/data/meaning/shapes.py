@@ -15,14 +15,24 @@ _LONGEST = 64
 _DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 
 
+def raw_text(values: pa.Array) -> tuple[np.ndarray, bytes]:
+    """Where each string starts and the last ends, and the bytes that they lie in."""
+    _, offsets, data = values.buffers()
+    ends = np.frombuffer(offsets, np.int32)[values.offset : values.offset + len(values) + 1]
+    return ends, data[: ends[-1]] if data else b""
+
+
+def zeroed(values: pa.Array) -> pa.Array:
+    """Each value's shape, as bytes."""
+    buffers = [None, values.buffers()[1], pa.py_buffer(bytes(raw_text(values)[1]).translate(_DIGITS_TO_ZERO))]
+    return pa.Array.from_buffers(pa.binary(), len(values), buffers, offset=values.offset)
+
+
 class Shapes:
     def __init__(self, values: pa.Array) -> None:
-        _, offsets, data = values.buffers()
-        ends = np.frombuffer(offsets, np.int32)[values.offset : values.offset + len(values) + 1]
-        text = data[: ends[-1]].to_pybytes() if data else b""
+        ends, text = raw_text(values)
         self._bytes, self._starts = np.frombuffer(text, np.uint8), ends[:-1]
-        buffers = [None, offsets, pa.py_buffer(text.translate(_DIGITS_TO_ZERO))]
-        encoded = pa.Array.from_buffers(pa.binary(), len(values), buffers, offset=values.offset).dictionary_encode()
+        encoded = zeroed(values).dictionary_encode()
         self._shapes, self._shape_of = encoded.dictionary, encoded.indices.to_numpy()
 
     def __iter__(self) -> Iterator[tuple[bytes, np.ndarray]]:

@@ -32,7 +32,7 @@ _SPACES = r"[\s\p{Z}\x{feff}\x{200b}]+"
 
 def known_cells(cells: Cells, extra: Sequence[str] = (), exact: bool = False) -> Cells:
     """Without the words for "unknown" and, unless exact, without padding. `None` is a value."""
-    trimmed = pc.utf8_trim(cells.values, " \t\n\r\xa0\u2007\u202f\u3000\ufeff\u200b")
+    trimmed = pc.utf8_trim(cells.values, " \t\n\r\0\xa0\u2007\u202f\u3000\ufeff\u200b")
     if not pc.all(pc.string_is_ascii(trimmed)).as_py():
         wide_digits = pc.match_substring_regex(trimmed, r"^[\x{ff0b}-\x{ff1a}]+$")
         trimmed = pc.if_else(wide_digits, pc.utf8_normalize(trimmed, "NFKC"), trimmed)

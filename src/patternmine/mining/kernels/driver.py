@@ -104,7 +104,7 @@ class Driver:
         search_roots((0, 0))  # compiles here, where Ctrl-C can reach it
         # Rare items have the most candidates, so they go first: cores finish together, and an explosion shows early.
         work = offsets_of(self.problem.counts * np.sqrt(np.arange(1, len(item_ids) + 1)).astype(np.int64))
-        return self._gather(self._run(search_roots, [*reversed(self._tasks(work)), (0, 0)])[::-1], item_ids)
+        return _gather(self._run(search_roots, [*reversed(self._tasks(work)), (0, 0)])[::-1], item_ids)
 
     def _tasks(self, work: np.ndarray) -> list[tuple[int, int]]:
         return batches(work, max(1, work[-1] / (_TASKS_PER_THREAD * thread_count())))
@@ -144,22 +144,28 @@ class Driver:
             )
         return self.buffers.space
 
-    def _gather(self, pieces: list[_Piece], item_ids: np.ndarray) -> Found:
-        rows = offsets_of(np.array([piece.itemsets for piece in pieces]))
-        starts = offsets_of(np.array([piece.items for piece in pieces]))
-        offsets, values = np.zeros(rows[-1] + 1, offset_type(starts[-1])), np.empty(starts[-1], item_ids.dtype)
-        counts = np.empty(rows[-1], np.int64)
 
-        def fill(number: int) -> None:
-            path = np.zeros(len(item_ids) + BLOCK_BYTES, item_ids.dtype)
-            own = slice(rows[number], rows[number + 1])
-            stretch = values[starts[number] : starts[number + 1]]
-            flatten(pieces[number].nodes, item_ids, path, stretch, starts[number], offsets[1:][own], counts[own])
+def gather(trees: list[np.ndarray], item_ids: np.ndarray) -> Found:
+    """The patterns of several prefix trees as flat lists."""
+    return _gather([_Piece(nodes, *measure(nodes)) for nodes in trees], item_ids)
 
-        fill(0)
-        largest_first = sorted(range(1, len(pieces)), key=lambda number: -pieces[number].items)
-        parallel_map(fill, largest_first) if len(counts) > _WORTH_THREADS else list(map(fill, largest_first))
-        return Found(Ragged(offsets, values), counts)
+
+def _gather(pieces: list[_Piece], item_ids: np.ndarray) -> Found:
+    rows = offsets_of(np.array([piece.itemsets for piece in pieces]))
+    starts = offsets_of(np.array([piece.items for piece in pieces]))
+    offsets, values = np.zeros(rows[-1] + 1, offset_type(starts[-1])), np.empty(starts[-1], item_ids.dtype)
+    counts = np.empty(rows[-1], np.int64)
+
+    def fill(number: int) -> None:
+        path = np.zeros((1 << layout.DEPTH_BITS) + BLOCK_BYTES, item_ids.dtype)
+        own = slice(rows[number], rows[number + 1])
+        stretch = values[starts[number] : starts[number + 1]]
+        flatten(pieces[number].nodes, item_ids, path, stretch, starts[number], offsets[1:][own], counts[own])
+
+    fill(0)
+    largest_first = sorted(range(1, len(pieces)), key=lambda number: -pieces[number].items)
+    parallel_map(fill, largest_first) if len(counts) > _WORTH_THREADS else list(map(fill, largest_first))
+    return Found(Ragged(offsets, values), counts)
 
 
 def _check_limits(problem: Problem) -> None:

@@ -83,15 +83,15 @@ function drawHistory(figure, listings) {
   const x = figure.periods.map((_, at) => at);
   const last = x.length - 1;
   const bars = {
-    type: "bar", name: "Records", x, y: figure.observed, hoverinfo: "y", cliponaxis: false, textposition: "outside",
-    text: x.map((at) => (at === last ? formatCount(figure.observed[at]) : "")),
-    marker: { color: x.map((at) => (at === last ? COLOURS[5] : GREY)) },
+    type: "bar", name: "Records", x, y: figure.observed, hoverinfo: "y+text", hovertext: figure.periods.map(asText), cliponaxis: false, textposition: "outside",
+    text: x.map((at) => (figure.marked.includes(at) && figure.expected.length ? formatCount(figure.observed[at]) : "")),
+    marker: { color: x.map((at) => (figure.marked.includes(at) ? COLOURS[5] : figure.marked.length ? GREY : COLOURS[0])) },
     customdata: x.map(() => ({ table: Object.keys(listings)[0], row: figure.row })),
   };
   const line = { type: "scatter", name: "Expected", x, y: figure.expected, mode: "lines+markers", hovertemplate: "%{y:.1f} expected<extra></extra>", line: { color: COLOURS[0], dash: "dot" }, cliponaxis: false };
-  const labelled = x.filter((at) => (last - at) % Math.ceil(x.length / 7) === 0);
+  const labelled = x.filter((at) => (last - at) % Math.ceil(x.length / (figure.periods[0].length > 10 ? 4 : 7)) === 0);
   return [[bars, line], layoutOf({
-    height: 270, showlegend: true, legend: { orientation: "h", y: 1.16, itemclick: false, itemdoubleclick: false },
+    height: 270, showlegend: figure.expected.length > 0, legend: { orientation: "h", y: 1.16, itemclick: false, itemdoubleclick: false },
     xaxis: { tickvals: labelled, ticktext: labelled.map((at) => shortened(figure.periods[at], 30)), automargin: true, fixedrange: true },
     yaxis: { automargin: true, fixedrange: true, rangemode: "tozero", gridcolor: "#e9edf1" },
   })];

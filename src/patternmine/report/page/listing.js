@@ -70,7 +70,7 @@ class Listing {
 
   sort(column) {
     const header = this.headers[column];
-    const numeric = !header.matches(".text, .items, .id, .ids");
+    const numeric = !header.matches(".text, .items, .id, .ids, .time");
     const descending = header.ariaSort ? header.ariaSort === "ascending" : numeric;
     this.headers.forEach((other) => other.removeAttribute("aria-sort"));
     header.ariaSort = descending ? "descending" : "ascending";
@@ -104,9 +104,10 @@ class Listing {
       ...facts.filter(([, text]) => text && text !== title).flatMap(([name, text]) => [element("dt", name), element("dd", text)]),
     );
     dialog.querySelector(".count").textContent = !cases.length ? ""
-      : cases.length < total ? `The first ${formatCount(cases.length)} of its ${formatCount(total)} cases; an export lists them all:`
-      : `Its cases (${formatCount(total)}):`;
+      : cases.length < total ? `${formatCount(cases.length)} of its ${formatCount(total)} ${this.data.name}; an export lists them all:`
+      : `Its ${this.data.name} (${formatCount(total)}):`;
     dialog.querySelector(".cases").replaceChildren(...cases.map((id) => element("li", id)));
+    dialog.querySelector(".cases").classList.toggle("wide", cases.some((text) => text.length > 24));
     dialog.querySelector(".cases").hidden = !cases.length;
     dialog.showModal();
   }

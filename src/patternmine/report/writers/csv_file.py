@@ -17,13 +17,13 @@ def write(result: Result, path: Path, table: str | None) -> None:
         write_stream(result.table(table), file)
 
 
-def write_stream(table: Table, stream: IO[bytes]) -> None:
+def write_stream(table: Table, stream: IO[bytes], header: bool = True) -> None:
     done = 0
     for batch in table.batches():
         progress.report("Writing", done, len(table))
         safe = pa.table([_as_text(joined(column)) for column in batch.columns], batch.column_names)
         text = pa.BufferOutputStream()
-        pyarrow.csv.write_csv(safe, text, pyarrow.csv.WriteOptions(include_header=not done))
+        pyarrow.csv.write_csv(safe, text, pyarrow.csv.WriteOptions(include_header=header and not done))
         stream.write(text.getvalue())
         done += len(batch)
 

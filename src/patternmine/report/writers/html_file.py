@@ -132,7 +132,7 @@ def _listing(listing: Listing, shows_ids: bool, room: int) -> dict[str, Any]:
         room -= sum(len(text.encode()) + 40 for cell in rows[-1] for text in cell["lines"])
         if room < 0:
             break
-    cases = listing.cases[: len(rows)] if shows_ids else []
+    cases = [list(map(printable, own)) for own in listing.cases[: len(rows)] if shows_ids]
     return {
         "name": listing.name,
         "columns": columns,
@@ -140,8 +140,10 @@ def _listing(listing: Listing, shows_ids: bool, room: int) -> dict[str, Any]:
         "total": listing.total,
         "sliders": [(at, column) for at, column in enumerate(columns) if column["name"] in listing.sliders],
         "has_cases": bool(cases),
+        "case_name": listing.case_name,
         "data": {
             "cases": cases,
+            "name": listing.case_name,
             "counts": listing.case_counts[: len(cases)],
             "descriptions": listing.descriptions[: len(rows)],
         },

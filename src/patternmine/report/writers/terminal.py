@@ -32,7 +32,7 @@ def render(result: Result, top: int, width: int, colour: bool = False, table: st
                 console.print(_table(section.table))
             for line in section.lines:
                 console.print(_line(line))
-    total = len(result if whole is None else whole)
+    total = result.viewed_total() if whole is None else len(whole)
     if total > top:
         console.print(Text(f"\nShowing {top:,} of {total:,}. --top shows more, and -o writes them all.", "dim"))
     return "\n".join(line.rstrip() for line in out.getvalue().splitlines())

@@ -18,8 +18,8 @@ from patternmine.runtime.errors import DataError
 ROWS_PER_SHEET = 1_048_575
 MAX_CELL_CHARACTERS = 32_767
 
-_FORMATS = {"count": "#,##0", "share": "0.0%", "number": "0.000", "p_value": "0.0E+00"}
-_WIDTHS = {"items": 48, "text": 32, "id": 18}
+_FORMATS = {"count": "#,##0", "share": "0.0%", "number": "0.000", "p_value": "0.0E+00", "time": "yyyy-mm-dd hh:mm:ss"}
+_WIDTHS = {"items": 48, "text": 32, "id": 18, "time": 20}
 
 
 def write(result: Result, path: Path, table: str | None) -> None:
@@ -58,8 +58,10 @@ def _write_table(book: Any, sheet: Any, table: Table) -> None:
                 _write_cell(sheet, row, at, value)
 
 
-def _write_cell(sheet: Any, row: int, at: int, value: str | float | None) -> None:
-    if isinstance(value, str):
+def _write_cell(sheet: Any, row: int, at: int, value: str | float | datetime.datetime | None) -> None:
+    if isinstance(value, datetime.datetime):
+        sheet.write_datetime(row, at, value.replace(tzinfo=None))
+    elif isinstance(value, str):
         if len(value) > MAX_CELL_CHARACTERS:
             raise DataError(
                 f"A cell is longer than Excel's limit of {MAX_CELL_CHARACTERS:,} characters. Write CSV or Parquet."

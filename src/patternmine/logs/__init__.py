@@ -1,0 +1,1 @@
+"""Forensic log mining. docs/logs.md defines each step."""

@@ -1,0 +1,1 @@
+"""Each log format as batches of events in one schema."""

@@ -1,0 +1,1 @@
+"""Sequential patterns, in logs and in careers."""

@@ -1,0 +1,1 @@
+"""The compiled search. Importing it loads Numba, so callers import it late."""
