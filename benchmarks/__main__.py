@@ -5,7 +5,7 @@ import importlib
 import tempfile
 from pathlib import Path
 
-NAMES = ["mining", "condensed", "rules", "command", "reading", "screening", "trust", "networks"]
+NAMES = ["mining", "condensed", "rules", "command", "reading", "screening", "trust", "networks", "logs"]
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import statistics
 import subprocess
+import sys
 import time
 import warnings
 from typing import NamedTuple
@@ -56,19 +57,20 @@ def time_call(prepare, *arguments, limit):
     return Timing(*min(runs)) if runs else Timing(limit, finished=False)
 
 
+# A child's peak memory starts at its parent's, so a small process launches the command.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
+"""
+
+
 def time_command(*command, repeats=5, **environment):
     """The best wall time of a whole command, and its peak memory."""
-    runs = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        process = subprocess.Popen(
-            list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=os.environ | environment
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        runs.append(Timing(time.perf_counter() - start, megabytes=usage.ru_maxrss / 1024))
-        if status:
-            raise RuntimeError(f"{command} failed")
-    return min(runs)
+    launch = [sys.executable, "-c", _LAUNCHER, *map(str, command)]
+    runs = [subprocess.check_output(launch, env=os.environ | environment).split() for _ in range(repeats)]
+    return min(Timing(float(seconds), megabytes=float(megabytes)) for seconds, megabytes in runs)
 
 
 def fastest(timings, answer):

@@ -1,5 +1,6 @@
 """Every result through every writer, empty or full of awkward text."""
 
+import contextlib
 import csv
 import json
 import re
@@ -12,6 +13,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import patternmine as pm
+from patternmine.logs.results import LogResult
 from patternmine.report.display import printable
 from patternmine.report.writers import xlsx_file
 from patternmine.report.writers.terminal import render
@@ -43,6 +45,14 @@ def awkward_table():
     )
 
 
+def as_log(table):
+    events = {"time": table.date, "src": table["=kind"] + ".", "dst": table["</script>"] + ".", "user": table["=kind"]}
+    pd.DataFrame(events | {"message": table["=kind"]}).to_json(
+        "log.jsonl", orient="records", lines=True, date_format="iso"
+    )
+    return "log.jsonl"
+
+
 MAKERS = {
     "profile": lambda table: pm.profile(table),
     "itemsets": lambda table: pm.mine_itemsets(table, 0.03),
@@ -54,6 +64,13 @@ MAKERS = {
     "network": lambda table: pm.find_network(
         table.assign(id=table.id.str[:7]), incident="id", person="=kind", offence="</script>"
     ),
+    "sequences": lambda table: pm.mine_sequences(table.assign(id=table.id.str[:7]), by="id", item="=kind", max_len=2),
+    "log events": lambda table: pm.parse_logs(as_log(table)),
+    "log review": lambda table: pm.mine_logs(as_log(table)),
+    "log signatures": lambda table: pm.learn_signatures(as_log(table), label="user", benign_label="=1+1"),
+    "log matches": lambda table: pm.match_signatures(as_log(table), MAKERS["log signatures"](table)),
+    "log beacons": lambda table: pm.find_beacons(as_log(table)),
+    "no log beacons": lambda table: pm.find_beacons(as_log(table), min_count=1000),
     "no itemsets": lambda table: pm.mine_itemsets(table, 1),
     "no screened": lambda table: pm.mine_rules(table, 1),
     "no textbook": lambda table: pm.mine_rules(table, 1, all=True),
@@ -62,8 +79,9 @@ MAKERS = {
 
 
 @pytest.fixture(scope="module", params=MAKERS)
-def result(request):
-    made = MAKERS[request.param](awkward_table())
+def result(request, tmp_path_factory):
+    with contextlib.chdir(tmp_path_factory.mktemp("inputs")):
+        made = MAKERS[request.param](awkward_table())
     assert (len(made) == 0) == request.param.startswith("no ")
     return made
 
@@ -144,6 +162,10 @@ def test_html_holds_no_markup_of_the_users(result, tmp_path, open_page):
 
 
 def test_no_ids_leaves_them_out_of_every_format(result, tmp_path):
+    if isinstance(result, LogResult):
+        with pytest.raises(pm.UsageError, match="cannot apply"):
+            result.without_ids()
+        return
     for suffix in ("html", "json", "csv"):
         result.without_ids().save(tmp_path / f"out.{suffix}")
         assert "cmd|" not in (tmp_path / f"out.{suffix}").read_text("utf-8")

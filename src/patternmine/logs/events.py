@@ -31,7 +31,7 @@ MOST_SIGNATURES = 200_000
 """Past this many different masked messages, new ones are told apart only by their first words."""
 _IN_MEMORY_BYTES = 32 << 20
 _ROTATED = re.compile(r"(.*?)(?:\.(\d{1,4})|[-._](\d{4}-?\d\d-?\d\d\S*?))?(?:\.gz)?")
-_PASSED_OVER = {"blank": "blank", "header": "of headers", "packet": "not IP packets"}
+_PASSED_OVER = {"blank": "blank", "header": "in headers", "packet": "not IP packets"}
 
 
 @dataclass(eq=False)

@@ -1,5 +1,7 @@
 """An event as items for signatures. Nothing here is learnt, so an item means the same in every log and every batch."""
 
+import re
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -8,6 +10,10 @@ from patternmine.data.cells import mask_of
 from patternmine.data.meaning.names import hints, words
 
 _SLICE = 2000
+_NEVER_AGAIN = (
+    r"uid|id orig p|(source|src) port|sport|record|pid|((line|trans|row) )?id|(\w+ )?(date|time|timestamp|ts)"
+)
+"""Fields that say when or which, and so nothing about a later event."""
 
 
 def event_items(events: pa.Table, skipped: str | None = None) -> tuple[np.ndarray, pa.Array]:
@@ -52,12 +58,7 @@ def _field_items(pairs: pa.Array, skipped: str | None) -> pa.Array:
     def of_names(test: "np.ndarray | list[bool]") -> np.ndarray:
         return np.array(test, bool)[names.indices.to_numpy()]
 
-    dropped = of_names(
-        [
-            name == skipped or words(name) in ("uid", "id orig p", "source port", "record", "pid", "id", "trans id")
-            for name in headers
-        ]
-    )
+    dropped = of_names([name == skipped or bool(re.fullmatch(_NEVER_AGAIN, words(name))) for name in headers])
     codes = of_names(
         [
             (hints(name, "code") and not hints(name, "quantity"))

@@ -98,7 +98,7 @@ def learn_signatures(
                 )
                 covered[reached] = True
     findings = [
-        f"{counted(len(rows), 'signature')} match {covered[bad].sum():,} of {counted(bad.sum(), 'bad event')} and "
+        f"{counted(len(rows), 'signature')}, matching {covered[bad].sum():,} of {counted(bad.sum(), 'bad event')} and "
         f"{covered[~bad].sum():,} of {(~bad).sum():,} benign ones."
     ]
     if old is not None:

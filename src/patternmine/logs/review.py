@@ -17,6 +17,7 @@ from patternmine.logs.results import LogResult, as_times, made_from, open_log, t
 from patternmine.logs.sessions import Sessions, find_sessions
 from patternmine.mining.rule_mining import mine_rules
 from patternmine.mining.rules import Rules
+from patternmine.numeric.ordering import sorted_distinct
 from patternmine.numeric.ragged import Ragged, offsets_of
 from patternmine.report.figures import LISTED_ROWS, Figure, Listing
 from patternmine.report.result import Writer
@@ -253,9 +254,9 @@ def _rank(sessions: Sessions) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Rarity is judged among sources rather than lines. Repeats of a shape, or of a source, wait their turn."""
     shapes, actors, kinds = sessions.shapes, sessions.actors, len(sessions.log.templates)
     owners = shapes.row_numbers()
-    sources = np.bincount(np.unique(actors[owners] * kinds + shapes.values) % kinds, minlength=kinds)
+    sources = np.bincount(sorted_distinct(actors[owners] * kinds + shapes.values) % kinds, minlength=kinds)
     in_sessions = np.maximum(sessions.transactions.item_counts, 1)
-    surprise = 0.8 * np.log2(len(np.unique(actors)) / np.maximum(sources, 1)) + 0.2 * np.log2(
+    surprise = 0.8 * np.log2(len(sorted_distinct(actors)) / np.maximum(sources, 1)) + 0.2 * np.log2(
         len(sessions) / in_sessions
     )
     values = surprise[shapes.values]

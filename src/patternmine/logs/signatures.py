@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from patternmine.logs.results import HEADINGS as EVENT_HEADINGS
 from patternmine.logs.results import LogResult
+from patternmine.numeric.ordering import sorted_distinct
 from patternmine.numeric.ragged import Ragged, offsets_of, ranges
 from patternmine.report.loading import as_item_lists, load_table
 from patternmine.report.tables import Heading, Table
@@ -59,7 +60,7 @@ class Signatures(LogResult):
         """
         sets, labels = self._index
         numbers = pc.index_in(items, labels).fill_null(-1).to_numpy()
-        held = np.unique(owners[numbers >= 0].astype(np.int64) * len(labels) + numbers[numbers >= 0])
+        held = sorted_distinct(owners[numbers >= 0].astype(np.int64) * len(labels) + numbers[numbers >= 0])
         if not len(held):
             return held, held
         events, numbers = np.divmod(held, len(labels))

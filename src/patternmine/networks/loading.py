@@ -23,6 +23,7 @@ from patternmine.data.reader import read_unsettled
 from patternmine.data.records import Records
 from patternmine.networks.columns import Asked, Layout, find_layout, is_offender
 from patternmine.networks.ties import Ties
+from patternmine.numeric.ordering import sorted_distinct
 from patternmine.numeric.ragged import Ragged
 from patternmine.runtime.errors import DataError
 from patternmine.runtime.words import counted, listed
@@ -163,7 +164,7 @@ def _people_by_row(records: Records, layout: Layout, notes: list[str]) -> tuple[
             f"{counted(people.counts[nobody].sum(), 'entry', 'entries')} stand for an unknown person and link "
             f"nobody, such as {examples}."
         )
-    if blank := len(records) - len(np.unique(rows)):
+    if blank := len(records) - len(sorted_distinct(rows)):
         notes.append(f"{counted(blank, 'row')} name no known person.")
     kept = np.flatnonzero(~people.per_row(nobody, True))
     return rows[kept], people.take(kept)

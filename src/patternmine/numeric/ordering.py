@@ -20,6 +20,12 @@ def descending(values: np.ndarray) -> np.ndarray:
     return packed if (keys[1:] >= keys[:-1]).all() else packed[np.argsort(keys, kind="stable")]
 
 
+def sorted_distinct(keys: np.ndarray) -> np.ndarray:
+    """For many distinct integers, where np.unique's hash table is ten times slower than a sort."""
+    keys = np.sort(keys)
+    return keys[np.append(True, keys[1:] != keys[:-1])[: len(keys)]]
+
+
 def unique_rows(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The distinct rows of a matrix of small non-negative integers, sorted, and each row's place among them."""
     width, keys, span = int(matrix.max(initial=0)) + 1, np.zeros(len(matrix), np.int64), 1

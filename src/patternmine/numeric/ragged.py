@@ -7,6 +7,8 @@ from itertools import pairwise
 import numpy as np
 import pyarrow as pa
 
+from patternmine.numeric.ordering import sorted_distinct
+
 
 def code_type(size: int) -> np.dtype:
     """The narrowest signed type that numbers `size` things."""
@@ -57,8 +59,7 @@ class Ragged:
     def from_pairs(cls, rows: np.ndarray, values: np.ndarray, size: int) -> "Ragged":
         """`size` sorted rows with no repeats, from (row, value) pairs in any order."""
         width = int(values.max(initial=0)) + 1
-        keys = np.sort(rows.astype(np.int64) * width + values)
-        keys = keys[np.diff(keys, prepend=-1) != 0]
+        keys = sorted_distinct(rows.astype(np.int64) * width + values)
         return cls(offsets_of(np.bincount(keys // width, minlength=size)), (keys % width).astype(values.dtype))
 
     @classmethod

@@ -15,6 +15,7 @@ from patternmine.data.options import reading_from
 from patternmine.data.reader import read_unsettled
 from patternmine.data.records import Records
 from patternmine.data.transactions import Transactions
+from patternmine.numeric.ordering import sorted_distinct
 from patternmine.profiling.config_writer import config_text
 from patternmine.profiling.figures import density_map, distributions
 from patternmine.profiling.problems import problems_in
@@ -145,7 +146,9 @@ def _distinct(column: Column) -> int:
     if column.parts is not None:
         return len(np.unique(column.parts.take(np.flatnonzero(held)).values))
     if column.days is not None:
-        return len(np.unique((column.days * np.int64(1441) + (0 if column.minutes is None else column.minutes))[held]))
+        return len(
+            sorted_distinct((column.days * np.int64(1441) + (0 if column.minutes is None else column.minutes))[held])
+        )
     parsed = column.minutes if column.numbers is None else column.numbers
     return len(column.cells.values.filter(held).unique()) if parsed is None else len(np.unique(parsed[held]))
 

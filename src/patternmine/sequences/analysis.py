@@ -66,7 +66,7 @@ class SequencePatterns(Result):
         return self._table(self.found.take(np.argsort(self.found.sets.lengths == 1, kind="stable")[:top]))
 
     def view(self, top: int) -> list[Section]:
-        return [Section(table=self._longer_first(top))]
+        return [Section(table=self._longer_first(top).renamed(items="events, in order"))]
 
     def listings(self) -> list[Listing]:
         return [Listing("sequences", self._longer_first(LISTED_ROWS), len(self), sliders=["support"])]

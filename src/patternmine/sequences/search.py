@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from patternmine.mining.problem import Found
-from patternmine.numeric.ordering import unique_rows
+from patternmine.numeric.ordering import sorted_distinct, unique_rows
 from patternmine.numeric.ragged import Ragged, offsets_of
 from patternmine.runtime.errors import BudgetError
 from patternmine.runtime.threads import parallel_map
@@ -50,7 +50,7 @@ def frequent_sequences(
         if limit is None:
             return np.searchsorted(owners[kept], owners[kept], "right").astype(np.int32)
         clock = (sequences.micros if limit.timed and sequences.micros is not None else sequences.steps)[kept]
-        ticks = np.unique(clock)
+        ticks = sorted_distinct(clock)
         now, then = np.searchsorted(ticks, clock), np.searchsorted(ticks, clock + limit.size, "right") - 1
         return np.searchsorted(owners[kept] * len(ticks) + now, owners[kept] * len(ticks) + then, "right").astype(
             np.int32

@@ -72,7 +72,7 @@ class LineFormat:
         batch = _events(message, groups, rows + first_line, date_order, unwrap=self.name == "syslog")
         batch.passed_over = {"blank": int(blank.sum()), "unmatched": int((~matched[rows]).sum())}
         if self.own_pattern:
-            batch.details = details_of({name: values for name, values in groups.items() if name != "time"})
+            batch.details = details_of({name: values for name, values in groups.items() if name != "time"}, len(batch))
         if follows.any():
             _continue(batch, texts, rows, np.flatnonzero(follows))
         return batch

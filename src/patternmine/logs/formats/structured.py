@@ -76,7 +76,8 @@ def events_from(
     if "size" in role_of:
         size = pa.array(Numerals.of(columns[role_of["size"]].fill_null("")).parse("."), from_pandas=True)
     details = details_of(
-        {name: values for name, values in columns.items() if name not in (role_of.get("time"), role_of.get("message"))}
+        {name: values for name, values in columns.items() if name not in (role_of.get("time"), role_of.get("message"))},
+        len(line),
     )
     learnt = message is None and "message" in role_of
     if learnt:
@@ -96,9 +97,8 @@ def events_from(
     )
 
 
-def details_of(columns: Columns, rows: int = 0) -> pa.Array:
+def details_of(columns: Columns, rows: int) -> pa.Array:
     """Each row's fields that have a value, as a list of name=value."""
-    rows = len(next(iter(columns.values()))) if columns else rows
     pairs = [pc.binary_join_element_wise(f"{name}=", values, "") for name, values in columns.items()]
     flat = pa.concat_arrays([pa.array([], pa.string()), *pairs]).take(
         np.arange(rows * len(pairs)).reshape(len(pairs), rows).T.ravel()

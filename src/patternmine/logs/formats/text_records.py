@@ -83,9 +83,7 @@ class JsonLines:
     def parse(self, texts: pa.Array, first_line: int, date_order: str | None) -> Batch:
         texts, line, passed_over = _filled(texts, first_line)
         rows = [_record(text) for text in texts.to_pylist()]
-        batch = events_from(
-            columns_of([row or {} for row in rows]) or {"line": pa.nulls(len(rows), pa.string())}, line, date_order
-        )
+        batch = events_from(columns_of([row or {} for row in rows]), line, date_order)
         return _with_unread(batch, texts, np.array([row is not None for row in rows], bool), passed_over)
 
 
