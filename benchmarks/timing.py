@@ -1,7 +1,9 @@
 """Time each tool in a process of its own, so that none warms or crowds another."""
 
+import contextlib
 import multiprocessing
 import os
+import signal
 import statistics
 import subprocess
 import sys
@@ -24,6 +26,7 @@ class Timing(NamedTuple):
 
 
 def _measure(prepare, arguments, pipe):
+    os.setsid()  # a peer that is stopped must take its own workers with it
     warnings.simplefilter("ignore")
     work, runs = prepare(*arguments), []
     while len(runs) < REPEATS and (len(runs) < 2 or sum(runs[1:]) < ENOUGH_SECONDS):
@@ -52,7 +55,8 @@ def time_call(prepare, *arguments, limit):
         process.join()
         if process.exitcode:
             raise RuntimeError(f"{prepare.__name__}{arguments} failed") from None
-    process.kill()
+    with contextlib.suppress(ProcessLookupError):
+        os.killpg(process.pid, signal.SIGKILL)
     process.join()
     return Timing(*min(runs)) if runs else Timing(limit, finished=False)
 

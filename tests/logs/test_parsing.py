@@ -59,15 +59,23 @@ def test_a_year_rolls_over_and_holds_its_leap_day(cases):
         '{"ts": 1709634030.0, "id.orig_h": "192.0.2.1", "user": "ann"}',
         '{"@timestamp": "2024-03-05T10:20:30Z", "source": {"ip": "192.0.2.1"}, "user": {"name": "ann"}}',
         "datetime,timestamp_desc,source,message\n2024-03-05T10:20:30+00:00,Written,LOG,Invalid user ann from 192.0.2.1",
+        'Door report,,\nsep=,\n\ntime, user, src\n2024-03-05 10:20:30, "ann", 192.0.2.1',
         "date,time,timezone,source,user,desc\n03/05/2024,10:20:30,UTC,LOG,ann,from 192.0.2.1",
         "2024-03-05 10:20:30,000 WARN [main] app.Login: refused user=ann from 192.0.2.1",
     ],
 )
-@pytest.mark.parametrize("pack", [bytes, gzip.compress, lambda data: data.replace(b"\n", b"\r\n")])
+@pytest.mark.parametrize(
+    "pack", [bytes, gzip.compress, lambda data: data.replace(b"\n", b"\r\n"), lambda data: data.replace(b"\n", b"\r")]
+)
 def test_each_format_is_recognised(write, text, pack):
     found = events(write(pack(f"{text}\n".encode()), "events"), year=2024, date_order="mdy")
     expected = [text.count("\n") + 1, utc("2024-03-05 10:20:30"), "ann", "192.0.2.1"]
     assert found[["line", "time", "user", "source"]].values.tolist() == [expected]
+
+
+def test_a_json_document_is_not_taken_for_plain_lines(write):
+    with pytest.raises(pm.DataError, match="an object on each line"):
+        events(write(json.dumps([{"message": "a"}], indent=2), "a.json"))
 
 
 def test_a_pattern_of_ones_own(write):
@@ -160,7 +168,7 @@ def test_any_bytes_give_events_or_a_clear_error(tmp_path_factory, log_format, co
         return
     table = result.to_arrow()
     table.validate(full=True)
-    if log_format in ("syslog", "access", "json", "timestamped", "plain"):
+    if log_format in ("syslog", "access", "json", "timestamped", "plain") and b"\n" in content:
         assert result.notes[0].startswith(f"Read {len(content.removesuffix(b'%c' % 10).split(b'%c' % 10))} line")
     assert sum(pm.mine_logs(result).to_arrow()["events"].to_pylist()) == sum(table["count"].to_pylist())
 

@@ -203,3 +203,13 @@ def test_kernels_are_exact_with_the_jit_off(cli, write, tmp_path):
             assert oracle.itemsets_in(pm.Itemsets.load(tmp_path / "out.parquet")) == oracle.itemsets(
                 baskets, count, kind
             )
+
+
+def test_maximal_itemsets_of_long_columns_are_the_same_by_either_route(sample, monkeypatch):
+    from patternmine.mining import search
+
+    monkeypatch.setattr(search, "kernels_loaded", lambda: True)
+    direct = pm.mine_itemsets(sample, 0.05, kind="maximal").to_arrow()
+    monkeypatch.setattr(search, "_LONG_COLUMNS", 1)
+    assert pm.mine_itemsets(sample, 0.05, kind="maximal").to_arrow().equals(direct)
+    assert len(direct) > 10

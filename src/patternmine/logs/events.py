@@ -217,7 +217,7 @@ class EventLog:
             yield f"Times with no zone are taken as {self.options.timezone or 'UTC'}" + (
                 "." if self.options.timezone else "; --timezone sets it."
             )
-        if 0 < tally["undated"] < self.size:
+        if tally["undated"] and self.formats != ["plain"]:
             yield f"{counted(tally['undated'], 'event')} have no time that could be read."
         if tally["coarse"]:
             yield (

@@ -18,6 +18,7 @@ LONGEST = 2000
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
 _PART = r"[\w.$@/\\+#%~-]"
 _MASKS = [
+    (r"\x1b\[[\d;]*m|\x00", ""),
     (
         rf"\b(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? +(?:\d+ )?{_MONTH}|{_MONTH} +\d+)\b|\b\d+:\d+ (?:AM|PM|UTC|"
         r"GMT|[A-Z][SD]T)\b",
@@ -32,7 +33,7 @@ _MASKS = [
     (r"\b[\w-]+(?:\.[\w-]+)+\.[a-z]+(\s|$|[,:;)\]])|\b[\w.-]+(?:@[\w.-]+|\.(?:com|net|org|edu|gov|io))\b", r"0\1"),
     (rf"{_PART}*\d{_PART}*|\b[a-f]{{8,}}\b|\b[A-F]{{8,}}\b", ANY),
     (r"<?<\*> ?(?:[KMGT]i?B|B|[mun]s|secs?)\b", ANY),
-    (r"\s+", " "),
+    (r"[\s\x{a0}]+", " "),
     (r" \((?:<\*>)?\)", ""),
     (r"<\*>(?:[ :,;|/]{0,2}<\*>)+", ANY),
 ]

@@ -1,7 +1,7 @@
 """Choose a miner for a problem, and run it."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
@@ -23,6 +23,7 @@ Engine = Literal["native", "mlxtend"]
 Family = Literal["all", "closed", "maximal", "generators"]
 
 _SMALL_FAMILY = 200_000
+_LONG_COLUMNS = 100_000
 
 
 @contextmanager
@@ -77,6 +78,11 @@ class Miner:
 
         if family == "all":
             return Driver(problem, trees=self.backend == "fpgrowth").all_itemsets()
+        if family == "maximal" and problem.records >= _LONG_COLUMNS and 200 * problem.min_count >= problem.records:
+            # Proving that nothing extends an itemset reads every long column again. Filtering a small family does not.
+            with suppress(BudgetError):
+                small = replace(problem, budget=min(problem.budget, _SMALL_FAMILY))
+                return condensed(small, family, lambda whole: Driver(whole).all_itemsets())
         return Driver(problem).closed_itemsets(maximal=family == "maximal")
 
     def most_frequent(self, problem: Problem, family: Family, top_k: int, min_length: int) -> Found:

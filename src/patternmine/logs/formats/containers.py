@@ -4,6 +4,7 @@ import csv
 import io
 import ipaddress
 import itertools
+import re
 import struct
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
@@ -11,15 +12,15 @@ from typing import IO, Any
 import msgspec
 import numpy as np
 
-from patternmine.data.formats.delimited import find_separator
 from patternmine.data.formats.documents import flattened
 from patternmine.data.formats.layout import MAX_CELL_BYTES
 from patternmine.logs.formats.batch import Batch
-from patternmine.logs.formats.structured import columns_of, events_from
+from patternmine.logs.formats.structured import columns_of, events_from, names_a_role
 from patternmine.runtime.errors import DataError
 
 FLOW_IDLE_SECONDS = 60
 _RECORDS_PER_BATCH = 20_000
+_TITLE_LINES = 12
 
 Numbered = tuple[int, int, dict[str, Any]]
 """A record's first line or ordinal, how many it takes up, and its fields."""
@@ -35,22 +36,38 @@ def _batches(records: Iterable[Numbered], date_order: str | None, passed_over: d
         yield batch
 
 
+def find_header(head: str) -> tuple[int, str] | None:
+    """How many lines lie above a table's header, and its separator. Below a title, it must name a time or a message."""
+    lines = head.split("\n")
+    for above, line in enumerate(lines[:_TITLE_LINES]):
+        for mark in ",;\t|":
+            names = [name.strip().strip('"') for name in line[:100_000].split(mark)]
+            plain = not any(map(str.strip, lines[:above])) and f"{mark} " not in line and mark != "|"
+            if (
+                sum(map(bool, names)) > 1
+                and all(re.fullmatch(r"(@?[^\W\d][\w .@/()-]{0,60})?", name) for name in names)
+                and (plain or names_a_role(names))
+                and 2 * sum(mark in each for each in lines[above:]) > sum(bool(each.strip()) for each in lines[above:])
+            ):
+                return above, mark
+    return None
+
+
 def read_csv(name: str, text: IO[str], head: str, date_order: str | None) -> Iterator[Batch]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_BYTES + 1))
-    reader, passed_over = (
-        csv.reader(itertools.chain(io.StringIO(head), text), delimiter=find_separator(head.encode()), strict=True),
-        {"header": 1},
-    )
+    above, mark = find_header(head) or (0, ",")
+    lines = itertools.chain(["\n"] * above, itertools.islice(io.StringIO(head), above, None), text)
+    reader, passed_over = csv.reader(lines, delimiter=mark, skipinitialspace=True, strict=True), {"header": above + 1}
 
     def records() -> Iterator[Numbered]:
         line = 1
         try:
-            header = next(reader)
+            header = next(itertools.islice(reader, above, None))
             line = reader.line_num + 1
             for row in reader:
                 if any(row[len(header) :]):
                     raise csv.Error(f"the row has {len(row)} cells and the header has {len(header)}")
-                if any(row):
+                if any(map(str.strip, row)):
                     yield (
                         line,
                         reader.line_num + 1 - line,

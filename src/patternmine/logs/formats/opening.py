@@ -80,8 +80,10 @@ def _from_stream(name: str, stream: Any, options: LogOptions, live: bool) -> Ite
         ):
             raise DataError(f"{name} is not a log. Unpack it if it is an archive, or give --log-format.")
         try:
+            # Where lines end in LF, a lone CR is part of its line: a user name must not be able to forge an event.
+            ending = None if b"\r" in start and b"\n" not in start and not live else "\n"
             text = io.TextIOWrapper(
-                stream, "utf-8-sig" if encoding in (None, "ascii") else encoding, "backslashreplace", newline="\n"
+                stream, "utf-8-sig" if encoding in (None, "ascii") else encoding, "backslashreplace", ending
             )
         except LookupError as error:
             raise UsageError(f"--encoding {encoding} is not a known encoding. Try utf-8, utf-16 or cp1252.") from error
@@ -93,7 +95,7 @@ def _from_text(name: str, text: IO[str], options: LogOptions, live: bool, waitin
         text.readline(MAX_LINE_CHARACTERS + 1)
         for _ in range(min(_SAMPLE_LINES, max(1, waiting)) if live else _SAMPLE_LINES)
     )
-    form = recognise(_split(head), options)
+    form = recognise(head, options)
     if form is None:
         yield from (("CSV", batch) for batch in containers.read_csv(name, text, head, options.date_order))
         return
@@ -130,7 +132,7 @@ def _blocks(name: str, text: IO[str], carried: str, form: Any, live: bool) -> It
         pieces = re.split(r"(?m)^(?=#fields\t)", block[:cut]) if isinstance(form, text_records.Zeek) else [block[:cut]]
         for piece in filter(None, pieces):
             if isinstance(form, text_records.Zeek) and piece.startswith("#fields\t"):
-                form = text_records.Zeek(tuple(piece.partition("\n")[0].rstrip("\r").split("\t")[1:]))
+                form = text_records.Zeek(tuple(piece.partition("\n")[0].rstrip().split("\t")[1:]))
             yield form, piece, line
             line += piece.count("\n")
         carried = block[cut:]
@@ -152,10 +154,15 @@ def _last_event(block: str, form: Any) -> int:
     return len(block)
 
 
-def recognise(sample: pa.Array, options: LogOptions) -> Any:
+def recognise(head: str, options: LogOptions) -> Any:
     """The format that most of these lines have; None for CSV."""
     if options.pattern:
         return lines.own(options.pattern)
+    if not options.log_format and re.match(r'\s*(\[\s*\{\s*|\{\s*\n\s*)"', head):
+        raise DataError(
+            "This is one JSON document, and a JSON log has an object on each line. `jq -c '.[]'` makes one."
+        )
+    sample = _split(head)
     sample = pc.utf8_slice_codeunits(sample.filter(pc.match_substring_regex(sample, r"^[^\s\x00]")), 0, 4000)
     syslog, stamped, size = lines.syslog(sample), lines.stamped(sample), max(1, len(sample))
 
@@ -165,19 +172,12 @@ def recognise(sample: pa.Array, options: LogOptions) -> Any:
     named_programs = share(f"^(?:{syslog.header})") >= 0.5 and (
         share(r"^(<\d+>|[A-Z][a-z][a-z] )") >= 0.5 or share(r"^\S+ \S+ [^\s:]+: ") >= 0.5
     )
-    header = sample[0].as_py() if len(sample) else ""
-    is_csv = any(
-        re.fullmatch(rf'("?[^\W\d][\w .@/-]{{0,60}}"?{mark})+"?[\w .@/-]*"?', header)
-        and share(mark) > 0.5
-        and f"{mark} " not in header
-        for mark in (",", ";", "\t")
-    )
     found = {
         "zeek": share(r"^#(fields\t|separator )") > 0,
         "json": share(r'^\{\s*"') >= 0.5,
         "access": share(text_records.ACCESS) >= 0.5,
         "syslog": named_programs,
-        "csv": is_csv,
+        "csv": containers.find_header(head) is not None,
         "timestamped": stamped.starts(sample).sum() >= 0.2 * size,
         "plain": True,
     }

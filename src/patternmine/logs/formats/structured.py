@@ -47,6 +47,10 @@ def _named(names: Iterable[str], pattern: str) -> list[str]:
     return [name for name in names if re.fullmatch(pattern, words(name))]
 
 
+def names_a_role(names: Iterable[str]) -> bool:
+    return bool(_named(names, "|".join(_ROLES["time"] + _ROLES["message"])))
+
+
 def events_from(
     columns: Columns,
     line: np.ndarray,
