@@ -237,3 +237,16 @@ def test_forty_planted_cases_in_twelve_thousand():
     frame = noise(12_000, offence=30, premises=40, area=20, weapon=5, status=3)
     frame.loc[:39, ["offence", "premises"]] = ["offence7", "premises9"]
     assert itemsets_of(pm.mine_rules(frame)) == [{"offence=offence7", "premises=premises9"}]
+
+
+def test_incidents_with_more_rows_are_not_linked_to_everything():
+    table = noise(12_000, victim=12, premises=3)
+    table["case"] = np.append(np.arange(6000), 6000 + np.arange(6000) // 4)
+    theft = np.random.default_rng(1).random(12_000) < np.where(table.premises == "premises0", 0.7, 0.3)
+    table["offence"] = np.where(table.case >= 6000, "affray", np.where(theft, "theft", "fraud"))
+    table["premises"] = table.groupby("case").premises.transform("first")
+    rules = pm.mine_rules(table, id="case")
+    found = itemsets_of(rules)
+    assert "incidents with more rows" in " ".join(rules.workings)
+    assert {"offence=theft", "premises=premises0"} in found
+    assert not [items for items in found if "victim" in columns_of(items)]

@@ -72,6 +72,9 @@ def _replaces_as_header(rows: Sequence[Row], current: int, number: int) -> bool:
         return False
     if number == current + 1 and _filled(upper) < cells and any(upper[at] == row[at] for at in _filled(upper)):
         return True
+    spanning = number == current + 1 and _filled(upper) < cells and max(cells - _filled(upper)) > min(cells)
+    if spanning and not _heads_numbers(upper, rows[number:], share=1) and _heads_numbers(row, below, share=1):
+        return True
     if labelled:
         return not row[min(cells)].strip().endswith(":") and (
             not above[0].startswith("#") or _heads_numbers(row, below)

@@ -34,6 +34,7 @@ _WHY_SET_ASIDE = {
     "one column": "within one column",
     "thresholds": "below your thresholds or on the wrong side",
     "muted": "muted",
+    "rows": "due to incidents with more rows",
     "broader": "said by a broader rule",
     "echo": "echoes of a stronger rule",
 }

@@ -10,9 +10,11 @@ from patternmine.mining.evidence import Holders
 from patternmine.mining.screening.scope import Scope
 from patternmine.mining.screening.significance import LEAST_EFFECT, Tested, stands_out
 from patternmine.numeric import bitsets
+from patternmine.numeric.ragged import Ragged
 from patternmine.numeric.statistics import log_fisher
 
 _ECHO_LOG_P = np.log(0.001)
+_MOST_VALUES = 5
 _EMPTY_WORDS = {"other", "under", "unknown", "without", "level", "value", "group", "class"}
 
 
@@ -73,6 +75,23 @@ def restatements(rules: Tested, transactions: Transactions) -> np.ndarray:
         ],
         bool,
     )
+
+
+def only_more_rows(rules: Tested, transactions: Transactions, tables: Tables) -> np.ndarray:
+    """Rules that hold only because an incident with more rows has more values of a column, whichever they are."""
+    strata = {
+        number: [bitsets.pack(field.codes.lengths.clip(max=_MOST_VALUES) == size + 1) for size in range(_MOST_VALUES)]
+        for number, field in enumerate(transactions.fields)
+        if isinstance(field.codes, Ragged) and field.kind not in ("multi", "basket", "flag")
+    }
+    itemsets, explained = rules.itemsets, np.zeros(len(rules), bool)
+    for number in range(len(rules)) if strata else ():
+        items = itemsets[number].tolist()
+        for owner in strata.keys() & transactions.field_of_item[items].tolist():
+            both, left, right, total = np.array([tables.productivity(items, rows) for rows in strata[owner]]).T
+            expected = (left * right / np.maximum(total, 1)).sum(axis=1)
+            explained[number] |= not stands_out(both.sum(axis=1), left.sum(axis=1), expected / left.sum(axis=1)).all()
+    return explained
 
 
 def covered_by_broader(rules: Tested, scope: Scope, tables: Tables, log_critical: np.ndarray) -> np.ndarray:

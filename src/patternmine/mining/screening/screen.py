@@ -86,6 +86,7 @@ def screen(transactions: Transactions, request: Request) -> Screened:
     progress.report("Comparing rules")
     tables = redundancy.Tables(transactions, pool.values)
     for why, test in (
+        ("rows", lambda rules: redundancy.only_more_rows(rules, transactions, tables)),
         ("broader", lambda rules: redundancy.covered_by_broader(rules, scope, tables, critical)),
         ("echo", lambda rules: redundancy.echoes(rules, scope, tables)),
         ("muted", lambda rules: is_muted(rules.itemsets, request.muted)),
