@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from patternmine.data.cells import mask_of
 from patternmine.data.fields import Field
 from patternmine.data.transactions import Transactions
 from patternmine.logs.results import HEADINGS as EVENT_HEADINGS
@@ -106,7 +107,7 @@ def find_beacons(
         log = open_log(source, options, learn=False)
         events = log.table("time", "source", "destination", "port", "service", "size")
         usable = np.all(
-            [events[name].is_valid().to_numpy(zero_copy_only=False) for name in ("time", "source", "destination")],
+            [mask_of(events[name].is_valid()) for name in ("time", "source", "destination")],
             axis=0,
         )
         if not usable.any():

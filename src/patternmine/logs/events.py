@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from patternmine.data.cells import mask_of
 from patternmine.data.formats.opening import is_path
 from patternmine.data.origin import Input, Origin
 from patternmine.logs import templates, times
@@ -92,10 +93,10 @@ def log_files(source: Any) -> list[str]:
 
 def utc_times(batch: pa.RecordBatch, first_year: int, timezone: str | None) -> pa.Array:
     micros, turns = batch["micros"].to_numpy().copy(), batch["turns"].to_numpy()
-    known, yearless = micros != NO_TIME, np.flatnonzero(batch["yearless"].to_numpy(zero_copy_only=False))
+    known, yearless = micros != NO_TIME, np.flatnonzero(mask_of(batch["yearless"]))
     micros[yearless] = times.with_years(micros[yearless], first_year + turns[yearless])
     if timezone:
-        local = np.flatnonzero(known & ~batch["zoned"].to_numpy(zero_copy_only=False))
+        local = np.flatnonzero(known & ~mask_of(batch["zoned"]))
         micros[local] = times.local_to_utc(micros[local], timezone)
     return pa.array(micros, pa.timestamp("us", "UTC"), mask=~known)
 

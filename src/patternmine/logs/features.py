@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from patternmine.data.cells import mask_of
 from patternmine.data.meaning.names import hints, words
+from patternmine.numeric.ragged import offsets_of
 
 _SLICE = 2000
 _NEVER_AGAIN = (
@@ -45,7 +46,7 @@ def _words_of(texts: pa.Array) -> pa.Array:
     texts = pc.replace_substring_regex(texts, r"(\.\./|%2e%2e|%27|%00|\$\{|<script)|[^\pL_]+?", r" \1 ")
     lists = pc.ascii_split_whitespace(texts)
     keep = mask_of(pc.greater(pc.binary_length(lists.flatten()), 1))
-    offsets = np.append(0, np.cumsum(keep))[lists.offsets.to_numpy()].astype(np.int32)
+    offsets = offsets_of(keep)[lists.offsets.to_numpy()].astype(np.int32)
     return pa.ListArray.from_arrays(offsets, lists.flatten().filter(keep))
 
 
@@ -83,7 +84,7 @@ def _field_items(pairs: pa.Array, skipped: str | None) -> pa.Array:
     inside = pc.binary_join_element_wise(names.dictionary_decode().take(owners), pieces.flatten(), " has ")
     whole = np.flatnonzero(~dropped & (pc.binary_length(pairs).to_numpy() <= 200))
     owners = np.append(whole, owners)
-    offsets = np.append(0, np.cumsum(np.bincount(owners, minlength=len(pairs)))).astype(np.int32)
+    offsets = offsets_of(np.bincount(owners, minlength=len(pairs))).astype(np.int32)
     return pa.ListArray.from_arrays(
         offsets, pa.concat_arrays([items.take(whole), inside]).take(np.argsort(owners, kind="stable"))
     )

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -88,11 +87,7 @@ class Events(LogResult):
 
     @classmethod
     def own_writers(cls) -> dict[str, Writer]:
-        return {".jsonl": _write_timesketch}  # type: ignore[dict-item]
-
-
-def _write_timesketch(events: Events, path: Path, table: str | None) -> None:
-    write_timesketch(events.table().batches(), path)
+        return {".jsonl": write_timesketch}
 
 
 def parse_logs(source: Any, *, jobs: int | None = None, **options: Any) -> Events:

@@ -1,6 +1,6 @@
 """What the results of log analyses have in common."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, Self
@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from patternmine.data.cells import mask_of
 from patternmine.logs.events import EventLog
 from patternmine.logs.formats.opening import LogOptions
 from patternmine.logs.times import SECOND
@@ -68,9 +69,7 @@ def made_from(log: EventLog, parameters: Mapping[str, Any]) -> dict[str, Any]:
 def micros_of(column: pa.ChunkedArray) -> tuple[np.ndarray, np.ndarray]:
     """Each time, with the one before standing in where it has none; and whether it had its own."""
     numbers = column.cast(pa.int64())
-    return pc.fill_null_backward(pc.fill_null_forward(numbers)).fill_null(0).to_numpy(), numbers.is_valid().to_numpy(
-        zero_copy_only=False
-    )
+    return pc.fill_null_backward(pc.fill_null_forward(numbers)).fill_null(0).to_numpy(), mask_of(numbers.is_valid())
 
 
 def as_times(micros: np.ndarray, known: bool = True) -> pa.Array:
@@ -98,11 +97,11 @@ def timeline(title: str, caption: str, micros: np.ndarray, marked: np.ndarray | 
     ]
 
 
-def write_timesketch(batches: Iterable[pa.Table], path: Path) -> None:
+def write_timesketch(result: Result, path: Path, table: str | None) -> None:
     """JSON Lines with the three fields that Timesketch requires. An event with no time takes the one before it."""
     last = 0
     with path.open("wb") as file:
-        for batch in batches:
+        for batch in result.table("events").batches():
             for row, micros in zip(
                 batch.drop_columns("time").to_pylist(), batch["time"].cast(pa.int64()).to_pylist(), strict=True
             ):

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -40,6 +39,7 @@ HEADINGS = EVENT_HEADINGS | {
 }
 _RAREST_COUNTED = 3
 _PER_SOURCE = 3
+_SESSIONS_SHOWN = 10
 _LINES_SHOWN = 3
 _LINES_LISTED = 20
 _RANGES_LISTED = 200
@@ -165,7 +165,7 @@ class LogReview(LogResult):
         ]
 
     def view(self, top: int) -> list[Section]:
-        chosen, lines = self.order[: min(top, self._rare) or top], []
+        chosen, lines = self.order[: min(top, _SESSIONS_SHOWN)], []
         for row, quoted in zip(
             self._sessions(chosen).data.to_pylist(), self._quoted(chosen, _LINES_SHOWN), strict=True
         ):
@@ -185,10 +185,6 @@ class LogReview(LogResult):
             Section("The commonest shapes", self._shapes().head(min(top, 3))),
             Section("Rules", lines=rules),
         ]
-
-    @property
-    def _rare(self) -> int:
-        return min(10, len(self))
 
     def viewed_total(self) -> int:
         return 0
@@ -221,11 +217,7 @@ class LogReview(LogResult):
 
     @classmethod
     def own_writers(cls) -> dict[str, Writer]:
-        return {".jsonl": _write_timesketch}  # type: ignore[dict-item]
-
-
-def _write_timesketch(review: LogReview, path: Path, table: str | None) -> None:
-    write_timesketch(review.table("events").batches(), path)
+        return {".jsonl": write_timesketch}
 
 
 def mine_logs(
@@ -259,13 +251,12 @@ def _rank(sessions: Sessions) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     surprise = 0.8 * np.log2(len(sorted_distinct(actors)) / np.maximum(sources, 1)) + 0.2 * np.log2(
         len(sessions) / in_sessions
     )
-    values = surprise[shapes.values]
-    values = values[np.lexsort((-values, owners))]
+    rarest_first = shapes.values[np.lexsort((-surprise[shapes.values], owners))]
     place = np.arange(len(owners)) - shapes.offsets[owners]
-    scores = np.bincount(owners, values * 0.5**place * (place < _RAREST_COUNTED))
+    scores = np.bincount(owners, surprise[rarest_first] * 0.5**place * (place < _RAREST_COUNTED))
     scores += 0.25 * np.log2(len(sessions) / np.bincount(sessions.shape_of)[sessions.shape_of])
     order = np.argsort(-scores, kind="stable")
-    rarest = shapes.values[np.lexsort((-surprise[shapes.values], owners))][shapes.offsets[:-1]]
+    rarest = rarest_first[shapes.offsets[:-1]]
     waits = (_turn(rarest[order]) > 0) | (_turn(actors[order]) >= _PER_SOURCE)
     return order[np.argsort(waits, kind="stable")], scores, surprise
 

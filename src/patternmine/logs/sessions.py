@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from patternmine.data.cells import mask_of
 from patternmine.data.fields import Field
 from patternmine.data.options import Names, as_list
 from patternmine.data.transactions import Transactions
@@ -61,7 +62,7 @@ class Sessions:
     def first_known(self, name: str) -> pa.Array:
         """Each session's first value of a field."""
         values = self.events[name].combine_chunks().take(self.members.values)
-        places = np.where(values.is_valid().to_numpy(zero_copy_only=False), np.arange(len(values)), len(values))
+        places = np.where(mask_of(values.is_valid()), np.arange(len(values)), len(values))
         first = np.minimum.reduceat(places, self.members.offsets[:-1])
         return values.take(pa.array(first, mask=first == len(values)))
 

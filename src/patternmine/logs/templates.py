@@ -17,6 +17,7 @@ LONGEST = 2000
 
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
 _PART = r"[\w.$@/\\+#%~-]"
+_RUN = re.compile(r"<\*>(?:[ :,;|/]{0,2}<\*>)+")
 _MASKS = [
     (r"\x1b\[[\d;]*m|\x00", ""),
     (
@@ -35,10 +36,9 @@ _MASKS = [
     (r"<?<\*> ?(?:[KMGT]i?B|B|[mun]s|secs?)\b", ANY),
     (r"[\s\x{a0}]+", " "),
     (r" \((?:<\*>)?\)", ""),
-    (r"<\*>(?:[ :,;|/]{0,2}<\*>)+", ANY),
+    (_RUN.pattern, ANY),
 ]
 _TOKEN = re.compile(r"<\*>|[\w.$@/\\+#%~-]+|.", re.S)
-_RUN = re.compile(r"<\*>(?:[ :,;|/]{0,2}<\*>)+")
 _OUTCOME = re.compile(
     r"(un|in|dis|de)?(fail\w*|succe\w+|accept\w*|reject\w*|refuse\w*|den(y|ied)|allow\w*|grant\w*|permit\w*|block\w*|"
     r"lock\w*|valid|authori[sz]ed|errors?|ok|pass(ed)?|true|false|yes|no|not|on|off|up|down|open|close|start|stop|"

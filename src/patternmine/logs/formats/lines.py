@@ -13,6 +13,7 @@ from patternmine.logs.formats.messages import read_messages
 from patternmine.logs.formats.structured import details_of
 from patternmine.logs.spans import Lines
 from patternmine.logs.times import ANY_TIME, parse_times
+from patternmine.numeric.ragged import offsets_of
 from patternmine.runtime.errors import UsageError
 
 _LEVEL = (
@@ -107,9 +108,7 @@ def _continue(batch: Batch, texts: pa.Array, rows: np.ndarray, later: np.ndarray
     order = np.argsort(np.append(rows, later), kind="stable")
     batch.lines = 1 + np.bincount(owners, minlength=len(rows))
     parts = pa.concat_arrays([batch.message, texts.take(later)]).take(order)
-    batch.message = pc.binary_join(
-        pa.ListArray.from_arrays(np.append(0, np.cumsum(batch.lines)).astype(np.int32), parts), "\n"
-    )
+    batch.message = pc.binary_join(pa.ListArray.from_arrays(offsets_of(batch.lines).astype(np.int32), parts), "\n")
 
 
 def syslog(sample: pa.Array) -> LineFormat:

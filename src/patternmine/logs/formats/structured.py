@@ -8,12 +8,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from patternmine.data.cells import LIST_SEPARATOR
+from patternmine.data.cells import LIST_SEPARATOR, mask_of
 from patternmine.data.meaning.names import words
 from patternmine.data.meaning.numbers import Numerals
 from patternmine.logs.formats.batch import TEXT_FIELDS, Batch
 from patternmine.logs.formats.messages import read_messages
 from patternmine.logs.times import parse_times
+from patternmine.numeric.ragged import offsets_of
 
 MOST_FIELDS = 500
 
@@ -107,8 +108,8 @@ def details_of(columns: Columns, rows: int) -> pa.Array:
     flat = pa.concat_arrays([pa.array([], pa.string()), *pairs]).take(
         np.arange(rows * len(pairs)).reshape(len(pairs), rows).T.ravel()
     )
-    present = flat.is_valid().to_numpy(zero_copy_only=False).reshape(rows, len(pairs)).sum(axis=1)
-    return pa.ListArray.from_arrays(np.append(0, np.cumsum(present)).astype(np.int32), flat.drop_null())
+    present = mask_of(flat.is_valid()).reshape(rows, len(pairs)).sum(axis=1)
+    return pa.ListArray.from_arrays(offsets_of(present).astype(np.int32), flat.drop_null())
 
 
 def columns_of(rows: list[dict[str, Any]]) -> dict[str, pa.Array]:
